@@ -1,0 +1,3 @@
+"""Classification for chemometrics."""
+
+__version__ = "0.1.0"
