@@ -1,0 +1,34 @@
+"""Labels, classification measures, curves and intervals, for any classifier's predictions."""
+
+from chemclass.measures.class_param import ClassParam
+from chemclass.measures.counts import confusion_counts, misclassifications, non_error_rate, rank_auc
+from chemclass.measures.display import Printed, Summary, format_interval, format_number
+from chemclass.measures.intervals import Interval, Intervals
+from chemclass.measures.labels import UNASSIGNED, codes_in, decode_labels, encode_labels
+from chemclass.measures.predictions import classification_measures, clustered_intervals
+from chemclass.measures.sweep import falling_thresholds, sweep_auc, sweep_rates
+from chemclass.measures.tables import TwoClassSummary
+
+__all__ = [
+    "UNASSIGNED",
+    "ClassParam",
+    "Interval",
+    "Intervals",
+    "Printed",
+    "Summary",
+    "TwoClassSummary",
+    "classification_measures",
+    "clustered_intervals",
+    "codes_in",
+    "confusion_counts",
+    "decode_labels",
+    "encode_labels",
+    "falling_thresholds",
+    "format_interval",
+    "format_number",
+    "misclassifications",
+    "non_error_rate",
+    "rank_auc",
+    "sweep_auc",
+    "sweep_rates",
+]

@@ -1,0 +1,402 @@
+"""The confusion matrix and every measure that derives from it."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.measures import tables
+from chemclass.measures.checks import check_option, check_positive
+from chemclass.measures.counts import (
+    correct_counts,
+    judged_counts,
+    misclassifications,
+    non_error_rate,
+    ratio,
+)
+from chemclass.measures.display import Printed, Summary
+from chemclass.measures.intervals import Intervals, denominators, proportion_intervals
+from chemclass.measures.labels import class_list, class_position, label_array, positions
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+Floats = NDArray[np.float64]
+Counts = NDArray[np.int64]
+
+
+@dataclass(frozen=True, repr=False, eq=False, init=False)
+class ClassParam(Printed):
+    """Classification measures, under the names of the toolbox's `class_param`.
+
+    Unassigned samples enter `not_ass` and no other measure, except in the `strict()` view.
+
+    Parameters
+    ----------
+    classes : array of shape (G,)
+    conf_mat : array of shape (G, G + 1)
+        Rows are true classes, columns assigned ones; the last column is not assigned.
+    zero_division : {"nan", "toolbox"}
+        Whether 0/0 is NaN, or what the toolbox gives.
+
+    References
+    ----------
+    Ballabio and Consonni, Anal. Methods 5, 3790 (2013).
+
+    Examples
+    --------
+    >>> ClassParam(["ill", "well"], [[6, 4, 0], [2, 8, 5]])
+    25 samples, 5 not assigned (measures of assigned samples only)
+    true/assigned  ill  well  not assigned  sensitivity  specificity  precision
+    ill              6     4             0        0.600        0.800      0.750
+    well             2     8             5        0.800        0.600      0.667
+    NER 0.700, not assigned 0.200, error rate 0.300, accuracy 0.700
+    """
+
+    classes: NDArray[Any]
+    conf_mat: Counts
+    zero_division: str
+    unassigned_as_errors: bool
+
+    def __init__(
+        self,
+        classes: ArrayLike,
+        conf_mat: ArrayLike,
+        zero_division: str = "nan",
+        unassigned_as_errors: bool = False,
+    ) -> None:
+        check_option("zero_division", zero_division, ("nan", "toolbox"))
+        labels, counts = class_list(classes), _whole_counts(conf_mat)
+        if counts.shape != (len(labels), len(labels) + 1):
+            raise ValueError(
+                f"conf_mat has shape {counts.shape}, but {len(labels)} classes need a row and a "
+                "column each, and a last column for the samples that are not assigned."
+            )
+        labels.flags.writeable = counts.flags.writeable = False
+        vars(self).update(
+            classes=labels,
+            conf_mat=counts,
+            zero_division=zero_division,
+            unassigned_as_errors=unassigned_as_errors,
+        )
+
+    @classmethod
+    def from_conf_mat(
+        cls, conf_mat: ArrayLike, classes: ArrayLike | None = None, zero_division: str = "nan"
+    ) -> Self:
+        """Take a paper's table: rows true, with or without a last column of unassigned samples.
+
+        Classes default to a DataFrame's index, or else to 1..G.
+
+        >>> ClassParam.from_conf_mat([[6, 4], [2, 8]]).accuracy
+        0.7
+        """
+        counts = _whole_counts(conf_mat)
+        if counts.shape[0] == counts.shape[1]:
+            counts = np.pad(counts, ((0, 0), (0, 1)))
+        names = list(range(1, len(counts) + 1))
+        frame: Any = conf_mat
+        if hasattr(frame, "columns") and counts.shape[1] == len(counts) + 1:
+            order = positions(frame.columns, frame.index)
+            if order.min() >= 0:
+                counts = counts[:, [*order, *np.setdiff1d(range(counts.shape[1]), order)]]
+            names = frame.index.tolist()
+        return cls(names if classes is None else classes, counts, zero_division)
+
+    def strict(self) -> Self:
+        """Give the view in which an unassigned sample is a false negative of its own class."""
+        return replace(self, unassigned_as_errors=True)
+
+    @property
+    def n_samples(self) -> int:
+        """All samples, assigned or not."""
+        return int(self.conf_mat.sum())
+
+    @property
+    def support(self) -> Counts:
+        """Each class's samples that enter the measures: TP + FN."""
+        return judged_counts(self.conf_mat, self.unassigned_as_errors)
+
+    @property
+    def _predicted(self) -> Counts:
+        counts: Counts = self.conf_mat[:, :-1].sum(axis=0)
+        return counts
+
+    @property
+    def tp(self) -> Counts:
+        """True positives: members assigned to the class."""
+        return correct_counts(self.conf_mat)
+
+    @property
+    def fp(self) -> Counts:
+        """False positives: other samples assigned to the class."""
+        return self._predicted - self.tp
+
+    @property
+    def fn(self) -> Counts:
+        """False negatives: members assigned to another class."""
+        return self.support - self.tp
+
+    @property
+    def tn(self) -> Counts:
+        """True negatives: other samples assigned to other classes."""
+        return int(self.support.sum()) - self.support - self.fp
+
+    def _share(self, part: Counts, rest: Counts, zero_if: ArrayLike = False) -> Floats:
+        share = ratio(part, part + rest)
+        if self.zero_division == "toolbox":
+            return np.where(np.isnan(share) & np.asarray(zero_if), 0.0, share)
+        return share
+
+    @property
+    def sensitivity(self) -> Floats:
+        """TP / (TP + FN), also called recall."""
+        return self._share(self.tp, self.fn, zero_if=self._predicted == 0)
+
+    @property
+    def specificity(self) -> Floats:
+        """TN / (TN + FP)."""
+        return self._share(self.tn, self.fp, zero_if=True)
+
+    @property
+    def precision(self) -> Floats:
+        """TP / (TP + FP), also called positive predictive value."""
+        return self._share(self.tp, self.fp, zero_if=True)
+
+    @property
+    def npv(self) -> Floats:
+        """Negative predictive value, TN / (TN + FN)."""
+        return self._share(self.tn, self.fn)
+
+    @property
+    def fpr(self) -> Floats:
+        """False positive rate, FP / (FP + TN)."""
+        return self._share(self.fp, self.tn)
+
+    @property
+    def fnr(self) -> Floats:
+        """False negative rate, FN / (FN + TP)."""
+        return self._share(self.fn, self.tp)
+
+    @property
+    def f1(self) -> Floats:
+        """2 TP / (2 TP + FN + FP)."""
+        return self.fbeta(1)
+
+    def fbeta(self, beta: float) -> Floats:
+        """Give the F score in which sensitivity matters `beta` times as much as precision."""
+        check_positive("beta", beta)
+        return ratio((1 + beta**2) * self.tp, beta**2 * self.support + self._predicted)
+
+    @property
+    def youden(self) -> Floats:
+        """Youden's J, or informedness: sensitivity + specificity − 1."""
+        return self._share(self.tp, self.fn) - self.fpr
+
+    @property
+    def markedness(self) -> Floats:
+        """Precision + negative predictive value − 1."""
+        return self._share(self.tp, self.fp) + self.npv - 1
+
+    @property
+    def accuracy(self) -> float:
+        """The share of correct assignments."""
+        return float(ratio(self.tp.sum(), self.support.sum()))
+
+    @property
+    def ner(self) -> float:
+        """Non-error rate, or balanced accuracy: the mean sensitivity."""
+        if self.zero_division == "toolbox":
+            return float(self.sensitivity.mean())
+        return float(non_error_rate(self.conf_mat, self.unassigned_as_errors))
+
+    @property
+    def er(self) -> float:
+        """Error rate, 1 − `ner`. The misclassified fraction is 1 − `accuracy`."""
+        return 1 - self.ner
+
+    @property
+    def not_ass(self) -> float:
+        """The share of all samples that is not assigned."""
+        return float(ratio(self.conf_mat[:, -1].sum(), self.n_samples))
+
+    @property
+    def nmc(self) -> int:
+        """The number of misclassifications."""
+        return int(misclassifications(self.conf_mat, self.unassigned_as_errors))
+
+    def _agreement(self) -> tuple[int, int, int, int]:
+        """Give n² times the chance agreement, the excess over it, and each side's variance."""
+        # Python's integers keep differences of squared counts exact.
+        true, predicted = self.support.astype(object), self._predicted.astype(object)
+        n, chance = true.sum(), true @ predicted
+        refused = n - predicted.sum()
+        return (
+            chance,
+            n * int(self.tp.sum()) - chance,
+            n**2 - true @ true,
+            n**2 - predicted @ predicted - refused**2,
+        )
+
+    @property
+    def mcc(self) -> float:
+        """Matthews' correlation coefficient, in Gorodkin's form for any number of classes."""
+        _, excess, true_spread, predicted_spread = self._agreement()
+        return float(ratio(float(excess), (true_spread * predicted_spread) ** 0.5))
+
+    @property
+    def kappa(self) -> float:
+        """Cohen's kappa."""
+        chance, excess, _, _ = self._agreement()
+        return float(ratio(float(excess), float(int(self.support.sum()) ** 2 - chance)))
+
+    def baseline(self) -> dict[str, float]:
+        """Give each global measure's expected value if the same assignments were shuffled."""
+        n = self.support.sum()
+        accuracy = float(ratio(float(self._agreement()[0]), float(n) ** 2))
+        # A shuffled sample lands in a class as often as that class is assigned.
+        ner = float(ratio(self._predicted[self.support > 0].sum(), n * self._n_averaged))
+        chance = {"ner": ner, "er": 1 - ner, "accuracy": accuracy, "nmc": float(n) * (1 - accuracy)}
+        return {
+            name: np.nan if np.isnan(getattr(self, name)) else value
+            for name, value in (chance | {"mcc": 0.0, "kappa": 0.0}).items()
+        }
+
+    @property
+    def _n_averaged(self) -> int:
+        occurs = self.conf_mat.any(axis=1)
+        return len(occurs) if self.zero_division == "toolbox" else int(occurs.sum())
+
+    def average(
+        self, measure: str, how: str = "macro", *, undefined: str = "skip", beta: float = 1
+    ) -> float:
+        """Average a per-class measure over the classes.
+
+        Parameters
+        ----------
+        measure : str
+            Such as "precision" or "f1"; "fbeta" goes with `beta`.
+        how : {"macro", "weighted", "micro"}
+            Classes count alike, count by their support, or pool their TP, FP, FN and TN.
+        undefined : {"skip", "zero", "nan"}
+            A class whose measure is NaN is left out, counts as 0, or makes the average NaN.
+            A wholly unassigned class is never left out: refusing it must not raise a score.
+        """
+        check_option("measure", measure, (*tables.RATES, "fbeta"))
+        check_option("how", how, tables.AVERAGES)
+        check_option("undefined", undefined, ("skip", "zero", "nan"))
+        source = self._against_rest(np.s_[:], "pooled") if how == "micro" else self
+        values = source.fbeta(beta) if measure == "fbeta" else getattr(source, measure)
+        if how == "micro":
+            return float(values[0])
+        weights = self.support if how == "weighted" else np.ones(len(values))
+        if undefined == "skip":
+            refused = self.conf_mat.any(axis=1) & (self.support == 0)
+            weights = np.where(np.isnan(values), np.where(refused, np.nan, 0), weights)
+        if undefined != "nan":
+            values = np.nan_to_num(values)
+        return float(ratio(values @ weights, weights.sum()))
+
+    def _against_rest(self, chosen: slice, label: object) -> "ClassParam":
+        tp, fn, fp, tn = (counts[chosen].sum() for counts in (self.tp, self.fn, self.fp, self.tn))
+        return ClassParam(label_array([label, f"not {label}"]), [[tp, fn, 0], [fp, tn, 0]])
+
+    def binary(self, positive: object) -> tables.TwoClassSummary:
+        """Give the measures of the class `positive` against all the others, as single numbers."""
+        g = class_position(self.classes, positive)
+        pair = self._against_rest(np.s_[g : g + 1], self.classes[g])
+        return tables.TwoClassSummary(
+            positive=self.classes.tolist()[g],
+            heading=tables.heading(self),
+            not_ass=self.not_ass,
+            **{name: getattr(pair, name)[0].item() for name in (*tables.COUNTS, *tables.RATES)},
+            **{name: getattr(pair, name) for name in ("accuracy", "ner", "mcc", "kappa")},
+        )
+
+    def normalized(self, by: str = "row") -> Floats:
+        """Give `conf_mat`, last column included, as shares of each "row", "column" or "total"."""
+        axes = {"row": 1, "column": 0, "total": None}
+        check_option("by", by, axes)
+        return ratio(self.conf_mat, self.conf_mat.sum(axis=axes[by], keepdims=True))
+
+    def intervals(self, confidence: float = 0.95) -> Intervals:
+        """Give Wilson's intervals, taking every count as an independent sample."""
+        sizes = denominators(self.support, self._predicted, self.n_samples)
+        return proportion_intervals(self, sizes, self.n_samples, confidence)
+
+    def __add__(self, other: "ClassParam") -> Self:
+        """Pool two batches, matching their classes by label."""
+        if not isinstance(other, ClassParam):
+            return NotImplemented
+        if self._rules != other._rules:
+            raise ValueError(
+                "These results differ in zero_division or in strict(): add them as they were "
+                "made with the same settings, and take the strict view of the sum."
+            )
+        ours, theirs = self.classes.tolist(), other.classes.tolist()
+        labels = list(dict.fromkeys(ours + theirs))
+        one_kind = len({isinstance(label, str) for label in labels}) == 1
+        if one_kind and ours == sorted(ours) and theirs == sorted(theirs):
+            labels.sort()
+        total = np.zeros((len(labels), len(labels) + 1), np.int64)
+        for classes, counts in ((ours, self.conf_mat), (theirs, other.conf_mat)):
+            rows = positions(labels, classes)
+            total[np.ix_(rows, np.append(rows, -1))] += counts
+        return replace(self, classes=label_array(labels), conf_mat=total)
+
+    def __radd__(self, other: int) -> Self:
+        """Let the built-in `sum` start from 0."""
+        return self if other == 0 else NotImplemented
+
+    @property
+    def _rules(self) -> tuple[str, bool]:
+        return self.zero_division, self.unassigned_as_errors
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, ClassParam)
+            and self._rules == other._rules
+            and self.classes.tolist() == other.classes.tolist()
+            and np.array_equal(self.conf_mat, other.conf_mat)
+        )
+
+    def summary(self) -> Summary:
+        """Give the toolbox's short table."""
+        return tables.short_table(self)
+
+    def full_table(self) -> Summary:
+        """Give every measure, with its averages and the baseline of random assignment."""
+        return tables.full_table(self)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Give every per-class measure, one row per class."""
+        import pandas as pd
+
+        columns = {name: getattr(self, name) for name in ("support", *tables.COUNTS, *tables.RATES)}
+        columns["unassigned"] = self.conf_mat[:, -1]
+        return pd.DataFrame(columns, index=pd.Index(self.classes, name="class"))
+
+    def plot(self, ax: "Axes | None" = None, *, source: str = "") -> "Axes":
+        """Draw the confusion matrix; `source`, such as "test", goes into its title."""
+        from chemclass.plots import plot_confusion
+
+        return plot_confusion(self, ax=ax, source=source)
+
+
+def _whole_counts(conf_mat: ArrayLike) -> Counts:
+    try:
+        counts = np.array(conf_mat, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError("conf_mat must be a table of numbers with rows of one length.") from None
+    if counts.ndim != 2 or not counts.size:
+        raise ValueError(f"conf_mat has shape {counts.shape}: give a table with a row per class.")
+    whole = (counts >= 0) & (counts < 2**53) & (counts == counts.round())
+    if not whole.all():
+        row, column = np.argwhere(~whole)[0]
+        raise ValueError(
+            f"conf_mat holds {counts[row, column]:g} in row {row + 1}, column {column + 1}: "
+            "give numbers of samples, not shares or percentages."
+        )
+    return counts.astype(np.int64)

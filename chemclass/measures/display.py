@@ -1,0 +1,84 @@
+"""One table of strings behind every result's printout, as text and as HTML."""
+
+import math
+from collections.abc import Iterable, Sequence
+from html import escape
+from typing import NamedTuple
+
+
+class Summary(NamedTuple):
+    """A titled table with notes below it. The first cell of each row is that row's name.
+
+    The title may have several lines, and the header and the rows may be empty.
+
+    >>> print(Summary("Oils", ["", "AUC"], [["Crete", "0.93"]], ["Ties count half."]))
+    Oils
+            AUC
+    Crete  0.93
+    Ties count half.
+    """
+
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    notes: Sequence[str] = ()
+
+    def __str__(self) -> str:
+        table = [row for row in (self.header, *self.rows) if row]
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        lines = [
+            "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+            for name, *cells in table
+        ]
+        return "\n".join(line for line in (self.title, *lines, *self.notes) if line)
+
+    def html(self) -> str:
+        """Give the same as an HTML fragment, with every string escaped."""
+        title = "<br>".join(map(escape, self.title.splitlines()))
+        header = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in self.header)
+        rows = "".join(
+            f'<tr><th scope="row">{escape(name)}</th>'
+            + "".join(f"<td>{escape(cell)}</td>" for cell in cells)
+            + "</tr>"
+            for name, *cells in self.rows
+        )
+        table = f"<table><thead><tr>{header}</tr></thead><tbody>{rows}</tbody></table>"
+        notes = "".join(f"<p>{escape(note)}</p>" for note in self.notes)
+        # The classes keep a notebook from typesetting a label between dollar signs.
+        return (
+            f'<div class="tex2jax_ignore mathjax_ignore"><p><strong>{title}</strong></p>'
+            f"{table if rows else ''}{notes}</div>"
+        )
+
+    __repr__ = __str__
+    _repr_html_ = html
+
+
+class Printed:
+    """Mixin for a result that prints as its `summary()`. A dataclass needs `repr=False`."""
+
+    def summary(self) -> Summary:
+        """Give the printout as a table of strings."""
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return str(self.summary())
+
+    def _repr_html_(self) -> str:
+        return self.summary().html()
+
+
+def format_number(value: float, digits: int = 3) -> str:
+    """Write a measure with fixed decimals, and an undefined one as NaN."""
+    return "NaN" if math.isnan(value) else f"{value:z.{digits}f}"
+
+
+def format_interval(low: float, high: float) -> str:
+    """Write an interval, or say that there is none."""
+    return "not estimable" if math.isnan(low) else f"{format_number(low)} to {format_number(high)}"
+
+
+def name_classes(labels: Iterable[object]) -> str:
+    """Name classes within a sentence."""
+    names = [str(label) for label in labels]
+    return f"{'class' if len(names) == 1 else 'classes'} {', '.join(names)}"

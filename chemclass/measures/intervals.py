@@ -1,0 +1,116 @@
+"""Wilson's intervals for the proportions of a confusion matrix."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.measures.checks import check_positive
+from chemclass.measures.counts import ratio
+from chemclass.measures.display import Printed, Summary, format_interval
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from chemclass.measures.class_param import ClassParam
+
+_PER_CLASS = ("sensitivity", "specificity", "precision", "npv")
+_OVERALL = ("ner", "accuracy", "not_ass")
+
+
+class Interval(NamedTuple):
+    """Confidence limits: two numbers, or two arrays with a value per class."""
+
+    low: Any
+    high: Any
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Intervals(Printed):
+    """An `Interval` for each proportion of a `ClassParam`, under the same name."""
+
+    classes: NDArray[Any]
+    confidence: float
+    n_samples: int
+    sensitivity: Interval
+    specificity: Interval
+    precision: Interval
+    npv: Interval
+    ner: Interval
+    accuracy: Interval
+    not_ass: Interval
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Give the limits of the per-class proportions, one row per class."""
+        import pandas as pd
+
+        columns = {
+            f"{name}_{side}": limits
+            for name in _PER_CLASS
+            for side, limits in getattr(self, name)._asdict().items()
+        }
+        return pd.DataFrame(columns, index=pd.Index(self.classes, name="class"))
+
+    def summary(self) -> Summary:
+        """Give the printout as a table of strings."""
+        columns = [map(format_interval, *getattr(self, name)) for name in _PER_CLASS]
+        overall = zip(("NER", "accuracy", "not assigned"), _OVERALL, strict=True)
+        return Summary(
+            f"{100 * self.confidence:g}% Wilson intervals, {self.n_samples} samples",
+            ["", *_PER_CLASS],
+            list(zip(map(str, self.classes), *columns, strict=True)),
+            [", ".join(f"{text} {format_interval(*getattr(self, key))}" for text, key in overall)],
+        )
+
+
+def normal_quantile(confidence: float) -> float:
+    """Give the z of a two-sided interval."""
+    check_positive("confidence", confidence, below=1)
+    return -NormalDist().inv_cdf((1 - confidence) / 2)
+
+
+def _wilson(share: Any, n: Any, z: float) -> Interval:
+    centre = n * share + z**2 / 2
+    half = z * np.sqrt(n * share * (1 - share) + z**2 / 4)
+    # Rounding must not push a limit past 0, 1 or the estimate.
+    return Interval(
+        np.clip((centre - half) / (n + z**2), 0, share),
+        np.clip((centre + half) / (n + z**2), share, 1),
+    )
+
+
+def proportion_intervals(
+    measures: "ClassParam", sizes: Mapping[str, Any], n_samples: int, confidence: float
+) -> Intervals:
+    """Give Wilson's limits, when each proportion rests on `sizes[name]` independent samples."""
+    z = normal_quantile(confidence)
+    limits = {
+        name: _wilson(np.where(n > 0, getattr(measures, name), np.nan)[()], n, z)
+        for name, n in sizes.items()
+    }
+    # NER is a mean of independent proportions, whose margins add in squares (Newcombe's method).
+    averaged = measures.conf_mat.any(axis=1) | (measures.zero_division == "toolbox")
+    below, above = (
+        ratio(np.linalg.norm((limit - measures.sensitivity)[averaged]), averaged.sum())
+        for limit in limits["sensitivity"]
+    )
+    ner = Interval(np.maximum(measures.ner - below, 0), np.minimum(measures.ner + above, 1))
+    return Intervals(measures.classes, confidence, n_samples, ner=ner, **limits)
+
+
+def denominators(
+    support: NDArray[Any], predicted: NDArray[Any], rows: ArrayLike
+) -> dict[str, NDArray[Any]]:
+    """Give each proportion's denominator, from (..., G) counts by true and by assigned class."""
+    judged = support.sum(axis=-1)
+    return {
+        "sensitivity": support,
+        "specificity": judged[..., None] - support,
+        "precision": predicted,
+        "npv": judged[..., None] - predicted,
+        "accuracy": judged,
+        "not_ass": np.asarray(rows),
+    }

@@ -1,0 +1,159 @@
+"""From anyone's true and predicted labels to their measures."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.measures.checks import MAX_CLASSES, check_class_count, check_lengths
+from chemclass.measures.class_param import ClassParam
+from chemclass.measures.counts import confusion_counts, cross_tabulate, ratio
+from chemclass.measures.intervals import Intervals, denominators, proportion_intervals
+from chemclass.measures.labels import (
+    UNASSIGNED,
+    class_list,
+    encode_labels,
+    factorize,
+    is_missing,
+    label_array,
+    positions,
+    refuse_missing,
+    sort_order,
+)
+
+# What programs write for an unassigned sample.
+_MARKERS = {"0", "0.0", "not assigned", "unassigned", ""}
+
+
+def classification_measures(
+    y_true: ArrayLike,
+    y_pred: ArrayLike,
+    classes: ArrayLike | None = None,
+    unassigned: object = None,
+    *,
+    zero_division: str = "nan",
+) -> ClassParam:
+    """Measure any classifier's predictions.
+
+    Parameters
+    ----------
+    y_true, y_pred : array-like of shape (n,)
+        Numbers or text, matched by position. None or NaN in `y_pred` means not assigned.
+    classes : array-like, optional
+        The classes in the order wanted; true classes that it lacks follow them. By default, all
+        labels that occur, sorted.
+    unassigned : label, optional
+        A further value that means not assigned, such as the toolbox's 0.
+    zero_division : {"nan", "toolbox"}
+        Whether 0/0 is NaN, or what the toolbox gives.
+
+    Examples
+    --------
+    >>> measures = classification_measures([1, 1, 2, 2], [1, 0, 2, 1], unassigned=0)
+    >>> measures.conf_mat.tolist(), measures.ner, measures.not_ass
+    ([[1, 0, 1], [1, 1, 0]], 0.75, 0.25)
+    """
+    if np.ndim(np.asarray(unassigned, dtype=object)):
+        raise TypeError(f"unassigned={unassigned!r} must be one label, such as 0.")
+    true_levels, true_codes = factorize(y_true, "y_true")
+    pred_levels, pred_codes = _merge_missing(*factorize(y_pred, "y_pred"))
+    check_lengths(len(true_codes), "y_pred", len(pred_codes))
+    if len(true_levels) > MAX_CLASSES:
+        refuse_missing(true_levels, true_codes, np.arange(len(true_levels)), "y_true")
+    check_class_count("y_true", len(true_levels))
+    check_class_count("y_pred", len(pred_levels))
+
+    # One pass over the samples; all that follows works on the few distinct labels.
+    table = cross_tabulate(true_codes, pred_codes, len(true_levels), len(pred_levels))
+    rows, columns = np.flatnonzero(table.any(axis=1)), np.flatnonzero(table.any(axis=0))
+    refuse_missing(true_levels, true_codes, rows, "y_true")
+    truth, predicted = true_levels[rows].tolist(), pred_levels[columns].tolist()
+    marker = [] if is_missing(unassigned) else [unassigned]
+    assigned = [label for label in predicted if not is_missing(label) and label not in marker]
+    labels = _all_classes(truth, assigned) if classes is None else _extend(classes, truth, assigned)
+    if marker and unassigned in labels:
+        raise ValueError(
+            f"unassigned={unassigned!r} is also a class, in y_true or classes. Mark unassigned "
+            "samples with another value, or remove the samples whose true class is unknown."
+        )
+    conf_mat = np.zeros((len(labels), len(labels) + 1), np.int64)
+    cells = positions(labels, truth)[:, None], positions(labels, predicted)
+    np.add.at(conf_mat, cells, table[rows[:, None], columns])
+    return ClassParam(label_array(labels), conf_mat, zero_division)
+
+
+def _merge_missing(
+    levels: NDArray[Any], codes: NDArray[np.intp]
+) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """Keep NaN objects, each unequal to the rest, from counting against the limit on classes."""
+    if len(levels) <= MAX_CLASSES or levels.dtype != object:
+        return levels, codes
+    known = np.array([not is_missing(label) for label in levels])
+    return np.array([None, *levels[known]], dtype=object), (known.cumsum() * known)[codes]
+
+
+def _only_in(labels: list[Any], known: list[Any]) -> list[Any]:
+    return [label for label, at in zip(labels, positions(known, labels), strict=True) if at < 0]
+
+
+def _sorted(labels: list[Any], name: str) -> list[Any]:
+    return [labels[i] for i in sort_order(np.array(labels, dtype=object), name)]
+
+
+def _all_classes(truth: list[Any], assigned: list[Any]) -> list[Any]:
+    extra = _only_in(assigned, truth)
+    for label in extra:
+        if str(label).strip().lower() in _MARKERS:
+            raise ValueError(
+                f"{label!r} occurs only in y_pred, so it may be a class or mean not assigned. "
+                f"Pass unassigned={label!r}, or list it in classes= if it is a class."
+            )
+        if isinstance(label, float) and not label.is_integer():
+            raise ValueError(
+                f"y_pred holds {label!r}, which looks like a score. Pass predicted labels, "
+                "use roc() for scores, or list it in classes= if it is a class."
+            )
+    if all(isinstance(label, int) for label in truth):
+        # A NaN among whole-number predictions has made them all floats.
+        extra = [int(label) if isinstance(label, float) else label for label in extra]
+    return _sorted(truth + extra, "y_true and y_pred")
+
+
+def _extend(classes: ArrayLike, truth: list[Any], assigned: list[Any]) -> list[Any]:
+    labels: list[Any] = class_list(classes).tolist()
+    labels += _sorted(_only_in(truth, labels), "y_true")
+    if unknown := _only_in(assigned, labels):
+        raise ValueError(
+            f"y_pred holds {unknown[0]!r}, which is not among the classes {labels}. "
+            f"Add it to classes=, or pass unassigned={unknown[0]!r}."
+        )
+    check_class_count("classes", len(labels))
+    return labels
+
+
+def clustered_intervals(
+    classes: ArrayLike,
+    true_codes: ArrayLike,
+    assigned_codes: ArrayLike,
+    samples: ArrayLike,
+    confidence: float = 0.95,
+) -> Intervals:
+    """Give Wilson's intervals when rows with the same id in `samples` are one sample.
+
+    A proportion to which sample i gives mᵢ rows rests on (Σmᵢ)² / Σmᵢ² samples: Kish's effective
+    size if the rows of a sample always agree. It is never above the number of samples.
+    """
+    true, assigned = np.asarray(true_codes), np.asarray(assigned_codes)
+    labels = class_list(classes)
+    measures = ClassParam(labels, confusion_counts(true, assigned, len(labels)))
+    distinct, ids = encode_labels(samples, "samples")
+    judged = assigned != UNASSIGNED
+    support, predicted = (
+        cross_tabulate(ids[judged], codes[judged], len(distinct), len(labels))
+        for codes in (true, assigned)
+    )
+    sizes = {
+        name: ratio(rows.sum(axis=0) ** 2, (rows**2).sum(axis=0))
+        for name, rows in denominators(support, predicted, np.bincount(ids)).items()
+    }
+    return proportion_intervals(measures, sizes, len(distinct), confidence)
