@@ -2,21 +2,32 @@
 
 from chemclass.measures.class_param import ClassParam
 from chemclass.measures.counts import confusion_counts, misclassifications, non_error_rate, rank_auc
+from chemclass.measures.curves import BestThresholds, Curve, PrecisionRecall
+from chemclass.measures.delong import AucComparison
 from chemclass.measures.display import Printed, Summary, format_interval, format_number
 from chemclass.measures.intervals import Interval, Intervals
 from chemclass.measures.labels import UNASSIGNED, codes_in, decode_labels, encode_labels
 from chemclass.measures.predictions import classification_measures, clustered_intervals
+from chemclass.measures.ranking import best_thresholds, youden_threshold
+from chemclass.measures.roc_curves import Roc, roc_from_codes
+from chemclass.measures.scores import precision_recall, roc
 from chemclass.measures.sweep import falling_thresholds, sweep_auc, sweep_rates
 from chemclass.measures.tables import TwoClassSummary
 
 __all__ = [
     "UNASSIGNED",
+    "AucComparison",
+    "BestThresholds",
     "ClassParam",
+    "Curve",
     "Interval",
     "Intervals",
+    "PrecisionRecall",
     "Printed",
+    "Roc",
     "Summary",
     "TwoClassSummary",
+    "best_thresholds",
     "classification_measures",
     "clustered_intervals",
     "codes_in",
@@ -28,7 +39,11 @@ __all__ = [
     "format_number",
     "misclassifications",
     "non_error_rate",
+    "precision_recall",
     "rank_auc",
+    "roc",
+    "roc_from_codes",
     "sweep_auc",
     "sweep_rates",
+    "youden_threshold",
 ]

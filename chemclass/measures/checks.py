@@ -3,6 +3,9 @@
 from collections.abc import Collection
 from numbers import Real
 
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
 # A table of classes by classes grows with the square; more classes than this are measurements.
 MAX_CLASSES = 2000
 
@@ -37,3 +40,21 @@ def check_class_count(name: str, count: int) -> None:
             f"{name} has {count} different values, and the limit is {MAX_CLASSES} classes. "
             "Pass class labels, not scores or sample names."
         )
+
+
+def whole_counts(conf_mat: ArrayLike) -> NDArray[np.int64]:
+    """Copy a confusion matrix, refusing all but numbers of samples."""
+    try:
+        counts = np.array(conf_mat, dtype=float)
+    except (TypeError, ValueError):
+        raise ValueError("conf_mat must be a table of numbers with rows of one length.") from None
+    if counts.ndim != 2 or not counts.size:
+        raise ValueError(f"conf_mat has shape {counts.shape}: give a table with a row per class.")
+    whole = (counts >= 0) & (counts < 2**53) & (counts == counts.round())
+    if not whole.all():
+        row, column = np.argwhere(~whole)[0]
+        raise ValueError(
+            f"conf_mat holds {counts[row, column]:g} in row {row + 1}, column {column + 1}: "
+            "give numbers of samples, not shares or percentages."
+        )
+    return counts.astype(np.int64)

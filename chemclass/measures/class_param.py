@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass.measures import tables
-from chemclass.measures.checks import check_option, check_positive
+from chemclass.measures.checks import check_option, check_positive, whole_counts
 from chemclass.measures.counts import (
     correct_counts,
     judged_counts,
@@ -15,7 +15,7 @@ from chemclass.measures.counts import (
     non_error_rate,
     ratio,
 )
-from chemclass.measures.display import Printed, Summary
+from chemclass.measures.display import Printed, Summary, class_frame
 from chemclass.measures.intervals import Intervals, denominators, proportion_intervals
 from chemclass.measures.labels import class_list, class_position, label_array, positions
 
@@ -68,7 +68,7 @@ class ClassParam(Printed):
         unassigned_as_errors: bool = False,
     ) -> None:
         check_option("zero_division", zero_division, ("nan", "toolbox"))
-        labels, counts = class_list(classes), _whole_counts(conf_mat)
+        labels, counts = class_list(classes), whole_counts(conf_mat)
         if counts.shape != (len(labels), len(labels) + 1):
             raise ValueError(
                 f"conf_mat has shape {counts.shape}, but {len(labels)} classes need a row and a "
@@ -93,7 +93,7 @@ class ClassParam(Printed):
         >>> ClassParam.from_conf_mat([[6, 4], [2, 8]]).accuracy
         0.7
         """
-        counts = _whole_counts(conf_mat)
+        counts = whole_counts(conf_mat)
         if counts.shape[0] == counts.shape[1]:
             counts = np.pad(counts, ((0, 0), (0, 1)))
         names = list(range(1, len(counts) + 1))
@@ -257,7 +257,7 @@ class ClassParam(Printed):
         n = self.support.sum()
         accuracy = float(ratio(float(self._agreement()[0]), float(n) ** 2))
         # A shuffled sample lands in a class as often as that class is assigned.
-        ner = float(ratio(self._predicted[self.support > 0].sum(), n * self._n_averaged))
+        ner = float(ratio(self._predicted[self.support > 0].sum(), n * self.averaged_classes.sum()))
         chance = {"ner": ner, "er": 1 - ner, "accuracy": accuracy, "nmc": float(n) * (1 - accuracy)}
         return {
             name: np.nan if np.isnan(getattr(self, name)) else value
@@ -265,9 +265,9 @@ class ClassParam(Printed):
         }
 
     @property
-    def _n_averaged(self) -> int:
-        occurs = self.conf_mat.any(axis=1)
-        return len(occurs) if self.zero_division == "toolbox" else int(occurs.sum())
+    def averaged_classes(self) -> NDArray[np.bool_]:
+        """Which classes NER averages: those in the truth, or all by the toolbox's rule."""
+        return np.asarray(self.conf_mat.any(axis=1) | (self.zero_division == "toolbox"))
 
     def average(
         self, measure: str, how: str = "macro", *, undefined: str = "skip", beta: float = 1
@@ -372,31 +372,12 @@ class ClassParam(Printed):
 
     def to_frame(self) -> "pd.DataFrame":
         """Give every per-class measure, one row per class."""
-        import pandas as pd
-
         columns = {name: getattr(self, name) for name in ("support", *tables.COUNTS, *tables.RATES)}
         columns["unassigned"] = self.conf_mat[:, -1]
-        return pd.DataFrame(columns, index=pd.Index(self.classes, name="class"))
+        return class_frame(self.classes, columns)
 
     def plot(self, ax: "Axes | None" = None, *, source: str = "") -> "Axes":
         """Draw the confusion matrix; `source`, such as "test", goes into its title."""
         from chemclass.plots import plot_confusion
 
         return plot_confusion(self, ax=ax, source=source)
-
-
-def _whole_counts(conf_mat: ArrayLike) -> Counts:
-    try:
-        counts = np.array(conf_mat, dtype=float)
-    except (TypeError, ValueError):
-        raise ValueError("conf_mat must be a table of numbers with rows of one length.") from None
-    if counts.ndim != 2 or not counts.size:
-        raise ValueError(f"conf_mat has shape {counts.shape}: give a table with a row per class.")
-    whole = (counts >= 0) & (counts < 2**53) & (counts == counts.round())
-    if not whole.all():
-        row, column = np.argwhere(~whole)[0]
-        raise ValueError(
-            f"conf_mat holds {counts[row, column]:g} in row {row + 1}, column {column + 1}: "
-            "give numbers of samples, not shares or percentages."
-        )
-    return counts.astype(np.int64)

@@ -1,9 +1,14 @@
 """One table of strings behind every result's printout, as text and as HTML."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from html import escape
-from typing import NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class Summary(NamedTuple):
@@ -82,3 +87,16 @@ def name_classes(labels: Iterable[object]) -> str:
     """Name classes within a sentence."""
     names = [str(label) for label in labels]
     return f"{'class' if len(names) == 1 else 'classes'} {', '.join(names)}"
+
+
+def class_rows(classes: Iterable[object], *columns: Iterable[float]) -> list[list[str]]:
+    """Give a `Summary`'s rows: each class's name and its value in each column."""
+    rows = zip(classes, *columns, strict=True)
+    return [[str(label), *map(format_number, values)] for label, *values in rows]
+
+
+def class_frame(classes: NDArray[Any], columns: Mapping[str, Any]) -> "pd.DataFrame":
+    """Give a table with one row per class."""
+    import pandas as pd
+
+    return pd.DataFrame(dict(columns), index=pd.Index(classes, name="class"))

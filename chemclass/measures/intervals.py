@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from chemclass.measures.checks import check_positive
 from chemclass.measures.counts import ratio
-from chemclass.measures.display import Printed, Summary, format_interval
+from chemclass.measures.display import Printed, Summary, class_frame, format_interval
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,14 +45,12 @@ class Intervals(Printed):
 
     def to_frame(self) -> "pd.DataFrame":
         """Give the limits of the per-class proportions, one row per class."""
-        import pandas as pd
-
         columns = {
             f"{name}_{side}": limits
             for name in _PER_CLASS
             for side, limits in getattr(self, name)._asdict().items()
         }
-        return pd.DataFrame(columns, index=pd.Index(self.classes, name="class"))
+        return class_frame(self.classes, columns)
 
     def summary(self) -> Summary:
         """Give the printout as a table of strings."""
@@ -92,7 +90,7 @@ def proportion_intervals(
         for name, n in sizes.items()
     }
     # NER is a mean of independent proportions, whose margins add in squares (Newcombe's method).
-    averaged = measures.conf_mat.any(axis=1) | (measures.zero_division == "toolbox")
+    averaged = measures.averaged_classes
     below, above = (
         ratio(np.linalg.norm((limit - measures.sensitivity)[averaged]), averaged.sum())
         for limit in limits["sensitivity"]

@@ -134,6 +134,12 @@ def positions(classes: Iterable[Any], labels: Iterable[Any]) -> NDArray[np.intp]
     return np.array([index.get(label, UNASSIGNED) for label in labels], dtype=np.intp)
 
 
+def only_in(labels: list[Any], known: list[Any]) -> list[Any]:
+    """Give the labels that are not among the known ones, in their order."""
+    seen = set(known)
+    return [label for label in labels if label not in seen]
+
+
 def codes_in(classes: ArrayLike, labels: ArrayLike) -> NDArray[np.intp]:
     """Give each label's position in `classes`, or −1 if it is missing or not among them.
 

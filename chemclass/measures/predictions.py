@@ -16,6 +16,7 @@ from chemclass.measures.labels import (
     factorize,
     is_missing,
     label_array,
+    only_in,
     positions,
     refuse_missing,
     sort_order,
@@ -92,16 +93,12 @@ def _merge_missing(
     return np.array([None, *levels[known]], dtype=object), (known.cumsum() * known)[codes]
 
 
-def _only_in(labels: list[Any], known: list[Any]) -> list[Any]:
-    return [label for label, at in zip(labels, positions(known, labels), strict=True) if at < 0]
-
-
 def _sorted(labels: list[Any], name: str) -> list[Any]:
     return [labels[i] for i in sort_order(np.array(labels, dtype=object), name)]
 
 
 def _all_classes(truth: list[Any], assigned: list[Any]) -> list[Any]:
-    extra = _only_in(assigned, truth)
+    extra = only_in(assigned, truth)
     for label in extra:
         if str(label).strip().lower() in _MARKERS:
             raise ValueError(
@@ -121,8 +118,8 @@ def _all_classes(truth: list[Any], assigned: list[Any]) -> list[Any]:
 
 def _extend(classes: ArrayLike, truth: list[Any], assigned: list[Any]) -> list[Any]:
     labels: list[Any] = class_list(classes).tolist()
-    labels += _sorted(_only_in(truth, labels), "y_true")
-    if unknown := _only_in(assigned, labels):
+    labels += _sorted(only_in(truth, labels), "y_true")
+    if unknown := only_in(assigned, labels):
         raise ValueError(
             f"y_pred holds {unknown[0]!r}, which is not among the classes {labels}. "
             f"Add it to classes=, or pass unassigned={unknown[0]!r}."

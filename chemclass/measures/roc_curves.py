@@ -1,0 +1,343 @@
+"""Each class's ROC curve against all other classes."""
+
+import warnings
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.measures.checks import check_option
+from chemclass.measures.counts import ratio
+from chemclass.measures.curves import BestThresholds, Curve, PrecisionRecall, curves_frame
+from chemclass.measures.delong import AucComparison, standard_error
+from chemclass.measures.display import (
+    Printed,
+    Summary,
+    format_interval,
+    format_number,
+    name_classes,
+)
+from chemclass.measures.intervals import Interval, normal_quantile
+from chemclass.measures.labels import class_list, class_position, encode_labels, positions
+from chemclass.measures.ranking import Ranking
+from chemclass.measures.sweep import falling_thresholds, sweep_auc, sweep_rates
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+    from chemclass.plots.style import AxesArray, AxesLike
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Roc(Printed):
+    """One-against-the-rest ROC curves, as made by `roc`; `result[label]` is one class's `Curve`.
+
+    Attributes
+    ----------
+    classes, auc : arrays of shape (G,)
+    fpr, tpr, thresholds : one array per class
+        A curve starts at (0, 0), with an infinite threshold.
+    steps : int or None
+        The steps of the toolbox's sweep, or None for exact curves. All that the methods compute
+        from the scores is exact either way.
+    source, score_name : str
+        What the scores are, such as "cross-validated" and "response".
+    """
+
+    classes: NDArray[Any]
+    curves: tuple[Curve, ...]
+    steps: int | None
+    source: str
+    score_name: str
+    _true_codes: NDArray[np.intp]
+    _scores: Floats
+    _samples: NDArray[np.intp] | None
+    _rankings: tuple[Ranking, ...]
+
+    @property
+    def auc(self) -> Floats:
+        """The area under each class's curve."""
+        return np.array([curve.auc for curve in self.curves])
+
+    @property
+    def fpr(self) -> tuple[Floats, ...]:
+        """Each class's false positive rates, 1 − specificity."""
+        return tuple(curve.fpr for curve in self.curves)
+
+    @property
+    def tpr(self) -> tuple[Floats, ...]:
+        """Each class's true positive rates, or sensitivities."""
+        return tuple(curve.tpr for curve in self.curves)
+
+    @property
+    def thresholds(self) -> tuple[Floats, ...]:
+        """Each class's thresholds, falling; a score at or above one is accepted."""
+        return tuple(curve.thresholds for curve in self.curves)
+
+    def __getitem__(self, label: object) -> Curve:
+        return self.curves[class_position(self.classes, label)]
+
+    # Without this, a loop would ask for the classes 0, 1, 2, ...
+    __iter__ = None
+
+    @property
+    def _class_rows(self) -> NDArray[np.intp]:
+        return np.bincount(self._true_codes, minlength=len(self.classes))
+
+    @property
+    def _exact_auc(self) -> Floats:
+        return np.array([ranking.auc for ranking in self._rankings])
+
+    def _placements(self, g: int) -> Floats:
+        return self._rankings[g].placements(self._true_codes == g, self._scores[g])
+
+    @cached_property
+    def _standard_errors(self) -> Floats:
+        return np.array(
+            [
+                standard_error(self._placements(g), self._true_codes == g, self._samples)
+                for g in range(len(self.classes))
+            ]
+        )
+
+    def auc_interval(self, confidence: float = 0.95, *, warn: bool = True) -> Interval:
+        """Give DeLong's interval for each class's exact AUC, as arrays `low, high`.
+
+        Rows of one sample count as one. Where the variance cannot be estimated, as at AUC 1, the
+        limits are NaN and a warning says why, unless `warn` is False.
+        """
+        z = normal_quantile(confidence)
+        margin = z * np.where(self._standard_errors > 0, self._standard_errors, np.nan)
+        if warn and (notes := self._interval_notes()):
+            warnings.warn(" ".join(notes), stacklevel=2)
+        auc = self._exact_auc
+        return Interval(np.maximum(auc - margin, 0), np.minimum(auc + margin, 1))
+
+    def _interval_notes(self) -> list[str]:
+        errors = self._standard_errors
+        causes = {
+            "no two samples on one side rank differently, as at AUC 1": errors == 0,
+            "it takes two samples on each side": np.isnan(errors) & ~np.isnan(self.auc),
+        }
+        return [
+            f"The interval of {name_classes(self.classes[where])} cannot be estimated: {cause}."
+            for cause, where in causes.items()
+            if where.any()
+        ]
+
+    def _reasons(self, measure: str, values: Floats) -> list[str]:
+        return [
+            f"Class {curve.label} has no {measure}: {curve.reason}."
+            for curve, value in zip(self.curves, values, strict=True)
+            if np.isnan(value)
+        ]
+
+    def compare(self, other: "Roc") -> AucComparison:
+        """Test each class's AUC against that of another model's scores for the same rows."""
+        if not isinstance(other, Roc):
+            raise TypeError(f"other must be a result of roc(), not {type(other).__name__}.")
+        theirs = positions(other.classes.tolist(), self.classes.tolist())
+        if theirs.min() < 0 or not np.array_equal(theirs[self._true_codes], other._true_codes):
+            raise ValueError(
+                "The paired test needs the same classes and the same rows in the same order: "
+                "validate both models on the same samples with the same splits."
+            )
+        given = [samples for samples in (self._samples, other._samples) if samples is not None]
+        samples = given[0] if given else None
+        if len(given) == 2 and not _same_partition(*given):
+            raise ValueError("The two results group their rows differently: use the same groups.")
+        errors = [
+            standard_error(
+                self._placements(g) - other._placements(h), self._true_codes == g, samples
+            )
+            for g, h in enumerate(theirs.tolist())
+        ]
+        return AucComparison(
+            self.classes, self._exact_auc, other._exact_auc[theirs], np.array(errors)
+        )
+
+    def pairwise_auc(self) -> Floats:
+        """Give, at [g, h], the AUC of class g's scores between the members of g and of h."""
+        n_classes = len(self.classes)
+        sums = [
+            np.bincount(self._true_codes, self._placements(g), n_classes) for g in range(n_classes)
+        ]
+        table = ratio(sums, self._class_rows)
+        np.fill_diagonal(table, np.nan)
+        return table
+
+    def average_auc(self, how: str = "macro", scheme: str = "ovr") -> float:
+        """Average the AUC over the classes that occur in the truth; NaN if one has no scores.
+
+        Parameters
+        ----------
+        how : {"macro", "weighted"}
+            Classes, or pairs of classes, count alike or by their number of rows.
+        scheme : {"ovr", "ovo"}
+            One class against the rest, or every pair of classes (Hand and Till's measure).
+        """
+        check_option("how", how, ("macro", "weighted"))
+        check_option("scheme", scheme, ("ovr", "ovo"))
+        rows = self._class_rows
+        if scheme == "ovr":
+            values, weights = self.auc[rows > 0], rows[rows > 0]
+        else:
+            pairs = np.outer(rows > 0, rows > 0) & ~np.eye(len(rows), dtype=bool)
+            values, weights = self.pairwise_auc()[pairs], np.add.outer(rows, rows)[pairs]
+        if how == "macro":
+            weights = np.ones_like(weights)
+        return float(ratio(values @ weights, weights.sum()))
+
+    def best_thresholds(
+        self, criterion: str = "youden", *, beta: float = 1, target: float | None = None
+    ) -> BestThresholds:
+        """Choose each class's cut for `score > threshold`, midway between neighbouring scores.
+
+        Parameters
+        ----------
+        criterion : {"youden", "fbeta", "sensitivity", "specificity"}
+            Maximise Youden's J or F-`beta`; or reach `target` in the measure named, at the least
+            cost to the other one.
+        """
+        cuts, sensitivity, specificity = np.transpose(
+            [ranking.best_split(criterion, beta, target) for ranking in self._rankings]
+        )
+        names = {"youden": "Youden's J", "fbeta": f"F{beta:g}"}
+        goal = names.get(criterion, f"{criterion} of at least {target}")
+        notes = self._reasons("threshold", cuts)
+        return BestThresholds(self.classes, goal, cuts, sensitivity, specificity, notes)
+
+    def precision_recall(self) -> PrecisionRecall:
+        """Give each class's precision-recall curve and average precision."""
+        recall = np.array([curve.tpr[-1] for curve in self.curves])
+        return PrecisionRecall.of(
+            self.classes,
+            self._rankings,
+            self._class_rows / len(self._true_codes),
+            self.source,
+            self._reasons("average precision", recall),
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        """Give the curves, one row per class and threshold."""
+        columns = {"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr}
+        return curves_frame(self.classes, columns)
+
+    def summary(self) -> Summary:
+        """Give the printout as a table of strings."""
+        n_rows = len(self._true_codes)
+        n_samples = n_rows if self._samples is None else self._samples.max() + 1
+        size = f"{n_samples} samples" + (f" in {n_rows} rows" if n_samples < n_rows else "")
+        what = f"{self.source} {self.score_name}s".strip()
+        method = "exact" if self.steps is None else f"{self.steps} steps"
+        intervals = map(format_interval, *self.auc_interval(warn=False))
+        areas = map(format_number, self.auc)
+        return Summary(
+            f"ROC curves of {what}: {size}, {method}",
+            ["", "AUC", "95% interval" + ("" if self.steps is None else " of the exact AUC")],
+            list(zip(map(str, self.classes), areas, intervals, strict=True)),
+            self._reasons("AUC", self.auc) + self._interval_notes(),
+        )
+
+    def plot(self, axes: "AxesLike" = None) -> "AxesArray":
+        """Draw one panel per class, with its AUC and the model's operating point."""
+        from chemclass.plots import plot_roc
+
+        return plot_roc(self, axes=axes)
+
+    def plot_together(self, ax: "Axes | None" = None) -> "Axes":
+        """Draw all classes in one panel."""
+        from chemclass.plots import plot_roc_together
+
+        return plot_roc_together(self, ax=ax)
+
+    def plot_thresholds(self, axes: "AxesLike" = None) -> "AxesArray":
+        """Draw sensitivity and specificity against the threshold, one panel per class."""
+        from chemclass.plots import plot_thresholds
+
+        return plot_thresholds(self, axes=axes)
+
+
+def _same_partition(first: NDArray[np.intp], second: NDArray[np.intp]) -> bool:
+    renamed = np.empty_like(first)
+    renamed[first] = second
+    return bool(first.max() == second.max()) and np.array_equal(renamed[first], second)
+
+
+def roc_from_codes(
+    classes: ArrayLike,
+    true_codes: ArrayLike,
+    scores: ArrayLike,
+    *,
+    steps: int | None = None,
+    samples: ArrayLike | None = None,
+    source: str = "",
+    accepted: ArrayLike | None = None,
+    cuts: ArrayLike | None = None,
+    score_name: str = "response",
+) -> Roc:
+    """Make the curves from labels that are already encoded.
+
+    Parameters
+    ----------
+    classes : array of shape (G,)
+    true_codes : array of shape (n,)
+    scores : array of shape (n, G)
+        A class with NaN among its scores gets a NaN AUC.
+    samples : array of shape (n,), optional
+        Rows with the same id are one sample.
+    accepted : Boolean array of shape (n, G), optional
+        The model's decisions, which give the operating points.
+    cuts : array of shape (G,), optional
+        The model's thresholds, to be marked in figures.
+    """
+    labels, codes = class_list(classes), np.array(true_codes, dtype=np.intp)
+    columns = np.array(np.transpose(scores), dtype=float, order="C")
+    decisions = None if accepted is None else np.asarray(accepted, dtype=bool)
+    marks = np.full(len(labels), np.nan) if cuts is None else np.asarray(cuts, dtype=float)
+    curves, rankings = [], []
+    for g, (label, column) in enumerate(zip(labels.tolist(), columns, strict=True)):
+        member = codes == g
+        ranking = Ranking.of(member, column)
+        reason = _reason(member, column, ranking)
+        if steps is None or reason:
+            fpr, tpr = ratio(ranking.fp, ranking.fp[-1]), ratio(ranking.tp, ranking.tp[-1])
+            thresholds, auc = ranking.thresholds, ranking.auc
+        else:
+            fpr, tpr, thresholds, auc = _swept(member, column, steps)
+        point = None
+        if decisions is not None and not reason:
+            point = float(decisions[~member, g].mean()), float(decisions[member, g].mean())
+        cut = float(marks[g]) if np.isfinite(marks[g]) else None
+        fpr.flags.writeable = tpr.flags.writeable = thresholds.flags.writeable = False
+        curves.append(Curve(label, fpr, tpr, thresholds, auc, reason, point, cut))
+        rankings.append(ranking)
+    labels.flags.writeable = False
+    ids = None if samples is None else encode_labels(samples, "groups")[1]
+    return Roc(
+        labels, tuple(curves), steps, source, score_name, codes, columns, ids, tuple(rankings)
+    )
+
+
+def _reason(member: NDArray[np.bool_], scores: Floats, ranking: Ranking) -> str:
+    if not member.any():
+        return "no sample belongs to it"
+    if not ranking.tp[-1]:
+        which = "no scores for it" if np.isnan(scores).all() else "no score for it in some rows"
+        return f"the model has {which}"
+    return "" if ranking.fp[-1] else "every sample belongs to it"
+
+
+def _swept(
+    member: NDArray[np.bool_], scores: Floats, steps: int
+) -> tuple[Floats, Floats, Floats, float]:
+    if np.isinf(scores).any():
+        raise ValueError(f"steps={steps} cannot divide infinite scores evenly: use steps=None.")
+    thresholds = np.append(np.inf, falling_thresholds(scores.max(), scores.min(), steps))
+    sensitivity, specificity = sweep_rates(member, scores, thresholds)
+    return 1 - specificity, sensitivity, thresholds, sweep_auc(sensitivity, specificity)

@@ -1,0 +1,200 @@
+"""From anyone's labels and scores to their curves."""
+
+import re
+import warnings
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.measures.checks import check_class_count, check_lengths
+from chemclass.measures.curves import PrecisionRecall
+from chemclass.measures.labels import (
+    class_list,
+    encode_labels,
+    label_array,
+    label_vector,
+    only_in,
+    positions,
+)
+from chemclass.measures.roc_curves import Roc, roc_from_codes
+
+Floats = NDArray[np.float64]
+
+
+def roc(
+    y_true: ArrayLike,
+    scores: ArrayLike,
+    classes: ArrayLike | None = None,
+    steps: int | None = None,
+    groups: ArrayLike | None = None,
+    *,
+    source: str = "",
+) -> Roc:
+    """Give each class's ROC curve and AUC against all other classes.
+
+    Higher scores speak for the class: the direction is never flipped. Ties count half.
+
+    Parameters
+    ----------
+    y_true : array-like of shape (n,)
+    scores : array-like of shape (n, G), or (n,) for two classes
+        Columns follow `classes`, unless they are named like the classes. A single score is that
+        of the last class, and the other class gets its negative.
+    classes : array-like of shape (G,), optional
+        By default, the sorted labels of `y_true`. A true class that it lacks has no AUC.
+    steps : int, optional
+        100 gives the toolbox's sweep. By default every distinct score is a threshold.
+    groups : array-like of shape (n,), optional
+        Rows of one group are replicates, and count as one sample in intervals and tests.
+    source : str
+        What the scores are, such as "test", for printouts and figures.
+
+    Examples
+    --------
+    >>> roc(["ill", "ill", "well", "well"], [0.1, 0.4, 0.4, 0.9])
+    ROC curves of scores: 4 samples, exact
+            AUC    95% interval
+    ill   0.875  0.529 to 1.000
+    well  0.875  0.529 to 1.000
+    """
+    labels, codes, table = _match(y_true, scores, classes)
+    if groups is not None:
+        groups = encode_labels(groups, "groups")[1]
+        check_lengths(len(codes), "groups", len(groups))
+    return roc_from_codes(
+        labels, codes, table, steps=steps, samples=groups, source=source, score_name="score"
+    )
+
+
+def precision_recall(
+    y_true: ArrayLike, scores: ArrayLike, classes: ArrayLike | None = None, *, source: str = ""
+) -> PrecisionRecall:
+    """Give each class's precision-recall curve; the arguments are those of `roc`.
+
+    >>> precision_recall([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.8]).average_precision.round(3).tolist()
+    [0.833, 0.833]
+    """
+    return roc_from_codes(*_match(y_true, scores, classes), source=source).precision_recall()
+
+
+def _match(
+    y_true: ArrayLike, scores: ArrayLike, classes: ArrayLike | None
+) -> tuple[NDArray[Any], NDArray[np.intp], Floats]:
+    """Give the classes, the true codes and a column of scores for each class."""
+    true_classes, codes = encode_labels(y_true, "y_true")
+    table = _score_table(scores, len(codes))
+    check_class_count("y_true", len(true_classes))
+    truth = true_classes.tolist()
+    labels = truth if classes is None else class_list(classes).tolist()
+    if len(only_in(truth, labels)) == len(truth):
+        raise ValueError(
+            f"classes={labels} has none of the labels in y_true, such as {truth[0]!r}."
+        )
+    if _are_labels(table, labels):
+        warnings.warn(
+            "scores look like predicted labels, which give a curve of one point and understate "
+            "the AUC. Pass responses or probabilities.",
+            stacklevel=3,
+        )
+    owners = _column_classes(_column_names(scores), labels, open_ended=classes is None)
+    if table.shape[1] == 1 and len(labels) == 2:
+        owners = owners or labels[1:]
+        owners, table = owners + only_in(labels, owners), np.hstack([table, -table])
+    owners = owners or labels
+    if len(owners) != table.shape[1]:
+        raise ValueError(
+            f"scores has {table.shape[1]} column(s) for the {len(labels)} classes {labels}. "
+            "Give one column per class, or name each column's class in classes=."
+        )
+    labels = labels + only_in(owners, labels) + only_in(truth, labels)
+    if len(labels) < 2:
+        raise ValueError(f"y_true has only the class {labels[0]!r}, and a curve needs two.")
+    if owners != labels:
+        table = np.column_stack([table, np.full(len(table), np.nan)])[:, positions(owners, labels)]
+    if labels != truth:
+        codes = positions(labels, truth)[codes]
+    return label_array(labels), codes, table
+
+
+def _score_table(scores: ArrayLike, n_rows: int) -> Floats:
+    try:
+        if np.iscomplexobj(scores):
+            raise TypeError("they are complex")
+        table = (
+            np.ma.asarray(scores, float).filled(np.nan) if np.ma.isMaskedArray(scores) else scores
+        )
+        table = np.asarray(table, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(
+            f"scores must be numbers, such as responses or probabilities ({error})."
+        ) from None
+    if table.ndim > 2:
+        raise ValueError(f"scores has shape {table.shape}: give samples × classes.")
+    if table.ndim < 2 or (table.shape == (1, n_rows)):
+        table = table.reshape(-1, 1)
+    check_lengths(n_rows, "scores", len(table))
+    if not np.isfinite(table).all():
+        row, column = np.argwhere(~np.isfinite(table))[0]
+        raise ValueError(
+            f"scores holds {table[row, column]} in row {row + 1}, column {column + 1}. "
+            "Fill it in or remove the row."
+        )
+    return table
+
+
+def _are_labels(table: Floats, labels: list[Any]) -> bool:
+    """Tell whether the scores are 0/1 decisions, or a vector of class numbers."""
+    numbers = [label for label in labels if isinstance(label, int | float)]
+    choices = [[0, 1], numbers] if table.shape[1] == 1 else [[0, 1]]
+    # The first row alone clears nearly all real scores.
+    return any(set(table[0]) <= set(hard) and np.isin(table, hard).all() for hard in choices)
+
+
+def _column_names(scores: Any) -> list[Any]:
+    if hasattr(scores, "columns"):
+        # Only pandas' default numbering of columns has a step, and it names nothing.
+        unnamed = hasattr(scores.columns, "step") and scores.columns[0] == 0
+        return [] if unnamed else label_vector(list(scores.columns), "scores' columns").tolist()
+    name = getattr(scores, "name", None)
+    return [name] if isinstance(name, str) else []
+
+
+def _plain(label: object) -> str:
+    whole = isinstance(label, float) and label.is_integer()
+    return (f"{label:.0f}" if whole else str(label)).strip().casefold()
+
+
+def _named_class(name: object, labels: list[Any]) -> Any:
+    """Find the class that a column name such as "Crete" or "prob_crete" stands for, or None."""
+    if name in labels:
+        return labels[labels.index(name)]
+    within = [
+        label
+        for label in labels
+        if re.search(rf"(?<![^\W_]){re.escape(_plain(label))}(?![^\W_])", _plain(name))
+    ]
+    return max(within, key=lambda label: len(_plain(label)), default=None)
+
+
+def _column_classes(names: list[Any], labels: list[Any], open_ended: bool) -> list[Any]:
+    """Give each column's class if the names tell it, or nothing if the order decides.
+
+    With `open_ended`, columns beyond the known classes are classes that have no samples.
+    """
+    plain = {_plain(label): label for label in labels}
+    exact = [plain.get(_plain(name)) if name not in labels else name for name in names]
+    for found in (exact, [_named_class(name, labels) for name in names]):
+        known = [label for label in found if label is not None]
+        if len(set(known)) < len(known):
+            continue
+        if len(known) == len(names) and (found is exact or len(names) in (1, len(labels))):
+            return known
+        if found is exact and open_ended and len(known) == len(labels):
+            return [n if label is None else label for n, label in zip(names, found, strict=True)]
+    if any(label is not None and labels[at : at + 1] != [label] for at, label in enumerate(exact)):
+        raise ValueError(
+            f"Only some of the score columns {names} are named like the classes {labels}. "
+            "Rename them, or pass an array with its columns in the order of the classes."
+        )
+    return []

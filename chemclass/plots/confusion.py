@@ -1,0 +1,51 @@
+"""The confusion matrix as a figure."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from chemclass.plots.style import label_text, single_axes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from chemclass.measures import ClassParam
+
+MAX_CLASSES = 100
+_CHARACTER_WIDTH = 0.085
+
+
+def plot_confusion(measures: "ClassParam", ax: "Axes | None" = None, *, source: str = "") -> "Axes":
+    """Draw the counts with their unassigned column, shaded by their share of the true class."""
+    counts, n_classes = measures.conf_mat, len(measures.classes)
+    if n_classes > MAX_CLASSES:
+        raise ValueError(
+            f"A figure holds up to {MAX_CLASSES} classes, not {n_classes}: use to_frame()."
+        )
+    names = [label_text(label, 22) for label in measures.classes]
+    longest = _CHARACTER_WIDTH * max(len(line) for name in names for line in name.split("\n"))
+    depth = 0.18 * max(name.count("\n") + 1 for name in names)
+    cell = max(0.5, 2.6 / (n_classes + 1), _CHARACTER_WIDTH * (len(str(counts.max())) + 2), depth)
+    upright = longest < cell - 0.1
+    size = cell * (n_classes + 1) + longest + 1.2, cell * n_classes + 1.5 + longest * (not upright)
+    ax = single_axes(ax, size)
+
+    shares = np.nan_to_num(measures.normalized("row"))
+    ax.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto")
+    for (row, column), count in np.ndenumerate(counts):
+        color = "white" if shares[row, column] > 0.6 else "black" if count else "0.55"
+        ax.text(column, row, str(count), ha="center", va="center", color=color, in_layout=False)
+    ax.axvline(n_classes - 0.5, color="black", linewidth=0.8)
+    ax.set_xticks(range(n_classes + 1), [*names, "not\nassigned"], rotation=0 if upright else 90)
+    if cell < 0.7:
+        ax.get_xticklabels()[-1].set_rotation(90)
+    ax.set_yticks(range(n_classes), names)
+    ax.set(xlabel="Assigned class", ylabel="True class")
+    ner = "undefined" if np.isnan(measures.ner) else f"{measures.ner:.3f}"
+    lines = [
+        label_text(source, 36),
+        f"NER {ner}, not assigned {measures.not_ass:.3f}",
+        "(unassigned samples count as errors)" * measures.unassigned_as_errors,
+    ]
+    ax.set_title("\n".join(filter(None, lines)), fontsize="medium")
+    return ax

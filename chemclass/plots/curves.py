@@ -1,0 +1,192 @@
+"""ROC, threshold and precision-recall figures."""
+
+import math
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from chemclass.plots.style import (
+    GUIDE,
+    LINE_STYLES,
+    MARKERS,
+    PANEL_SIZE,
+    AxesArray,
+    AxesLike,
+    class_color,
+    class_line,
+    label_text,
+    legend_beside,
+    panel_axes,
+    single_axes,
+)
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from chemclass.measures import Curve, PrecisionRecall, Roc
+
+# A little room, so that the frame does not hide a curve that runs along 0 or 1.
+_UNIT = (-0.03, 1.03)
+_LINE_HEIGHT = 0.17
+_LEGEND_ROWS = 24
+
+
+def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
+    """Draw one ROC panel per class, overlaying results such as training, cross-validated and test.
+
+    Titles give each AUC with its 95% interval. A marker is the model's operating point: its own
+    decisions for that class, over all samples. Returns the axes, one per class.
+    """
+    if not rocs or not all(hasattr(roc, "curves") for roc in rocs):
+        raise TypeError("plot_roc takes one or more results of roc(); pass axes by keyword.")
+    labels = list(dict.fromkeys(curve.label for roc in rocs for curve in roc.curves))
+    names = [roc.source for roc in rocs]
+    if len(rocs) > 1 and (len(set(names)) < len(names) or "" in names):
+        names = [f"{name or 'curve'} {number}" for number, name in enumerate(names, 1)]
+    size = PANEL_SIZE[0], PANEL_SIZE[1] + _LINE_HEIGHT * len(rocs)
+    panels = panel_axes(axes, len(labels), size)
+    titles: list[list[str]] = [[] for _ in labels]
+    for turn, (roc, name) in enumerate(zip(rocs, names, strict=True)):
+        style = {"linestyle": LINE_STYLES[turn % 4], "label": label_text(name, 18)}
+        for curve, area in zip(roc.curves, _areas(roc), strict=True):
+            g = labels.index(curve.label)
+            _draw_roc(panels[g], curve, MARKERS[turn % 4], color=class_color(g), **style)
+            titles[g].append(_with_source(name, area))
+    for ax, label, lines in zip(panels, labels, titles, strict=True):
+        drawn = [line for line in ax.get_lines() if not line.get_label().startswith("_")]
+        if len(rocs) > 1 and drawn:
+            ax.legend(handles=drawn, loc="lower right", frameon=False, fontsize="small")
+        _roc_frame(ax)
+        _title(ax, label, *lines)
+    return panels
+
+
+def plot_roc_together(roc: "Roc", ax: "Axes | None" = None) -> "Axes":
+    """Draw every class's ROC curve in one panel, with the AUCs in the legend."""
+    areas = _areas(roc)
+    names = [
+        f"{label_text(curve.label, 36, 2)}{': ' if len(str(curve.label)) < 14 else chr(10)}{area}"
+        for curve, area in zip(roc.curves, areas, strict=True)
+    ]
+    columns = math.ceil(len(names) / _LEGEND_ROWS)
+    lines = sum(name.count("\n") + 1.4 for name in names) / columns
+    ax = single_axes(ax, (4.4 + 3 * columns, max(4.2, 0.15 * lines + 0.9)))
+    for g, (curve, name) in enumerate(zip(roc.curves, names, strict=True)):
+        style = class_line(g) | {"label": name}
+        if curve.reason:
+            ax.plot([], [], **style)
+        _draw_roc(ax, curve, MARKERS[0], **style)
+    _roc_frame(ax)
+    ax.set_title(label_text(f"ROC curves of {_scores_name(roc)}s", 45), fontsize="medium")
+    legend_beside(ax, ncols=columns)
+    return ax
+
+
+def plot_thresholds(roc: "Roc", axes: AxesLike = None) -> AxesArray:
+    """Draw each class's sensitivity and specificity against the threshold. Returns the axes."""
+    panels = panel_axes(axes, len(roc.curves), (3.6, 3.2))
+    for g, ax in enumerate(panels):
+        _draw_thresholds(ax, roc, g)
+    return panels
+
+
+def plot_sweep(roc: "Roc", axes: AxesLike = None) -> AxesArray:
+    """Draw the toolbox's ROC window: each class's curve beside its rates against the threshold.
+
+    Returns the axes, with a row per class and two columns.
+    """
+    rows = panel_axes(axes, 2 * len(roc.curves), (3.6, 3.2), columns=2).reshape(-1, 2)
+    plot_roc(roc, axes=rows[:, 0])
+    plot_thresholds(roc, axes=rows[:, 1])
+    return rows
+
+
+def plot_precision_recall(result: "PrecisionRecall", axes: AxesLike = None) -> AxesArray:
+    """Draw each class's precision against recall, over its prevalence. Returns the axes."""
+    panels = panel_axes(axes, len(result.classes), (PANEL_SIZE[0], PANEL_SIZE[1] + _LINE_HEIGHT))
+    for g, ax in enumerate(panels):
+        precision, area = result.precision[g], "no average precision"
+        if not np.isnan(result.average_precision[g]):
+            area = f"average precision {result.average_precision[g]:.3f}"
+            # The area under these steps is the average precision.
+            recall, precision = np.append(0, result.recall[g]), np.append(precision[0], precision)
+            ax.plot(recall, precision, drawstyle="steps-pre", color=class_color(g))
+        ax.axhline(result.prevalence[g], linestyle="--", **GUIDE)
+        _unit_square(ax, "Recall (sensitivity)", "Precision")
+        baseline = f"prevalence {result.prevalence[g]:.3f} (dashed)"
+        _title(ax, result.classes[g], _with_source(result.source, area), baseline)
+    return panels
+
+
+def _scores_name(roc: "Roc") -> str:
+    return f"{roc.source} {roc.score_name}".strip()
+
+
+def _with_source(source: str, text: str) -> str:
+    return f"{source}: {text}" if source else text
+
+
+def _areas(roc: "Roc") -> list[str]:
+    """Write each class's AUC with its interval, or with its number of steps."""
+    if roc.steps is None:
+        details = [
+            "no interval" if np.isnan(low) else f"{low:.3f}–{high:.3f}"
+            for low, high in zip(*roc.auc_interval(warn=False), strict=True)
+        ]
+    else:
+        details = [f"{roc.steps} steps"] * len(roc.curves)
+    return [
+        f"no AUC, {curve.reason}" if curve.reason else f"AUC {curve.auc:.3f} ({detail})"
+        for curve, detail in zip(roc.curves, details, strict=True)
+    ]
+
+
+def _title(ax: "Axes", label: object, *lines: str) -> None:
+    text = "\n".join([label_text(label, 34), *(label_text(line, 44) for line in lines)])
+    ax.set_title(text, fontsize="small")
+
+
+def _unit_square(ax: "Axes", xlabel: str, ylabel: str) -> None:
+    ax.set(xlim=_UNIT, ylim=_UNIT, xlabel=xlabel, ylabel=ylabel)
+
+
+def _roc_frame(ax: "Axes") -> None:
+    ax.plot([0, 1], [0, 1], **GUIDE)
+    _unit_square(ax, "1 − specificity", "Sensitivity")
+
+
+def _draw_roc(ax: "Axes", curve: "Curve", marker: str, **style: Any) -> None:
+    if curve.reason:
+        return
+    ax.plot(curve.fpr, curve.tpr, **style)
+    if curve.operating_point is not None:
+        ax.plot(*curve.operating_point, marker, color=style["color"], mec="white", ms=7, zorder=3)
+
+
+def _draw_thresholds(ax: "Axes", roc: "Roc", g: int) -> None:
+    curve = roc.curves[g]
+    ax.set(ylim=_UNIT, xlabel=label_text(f"Threshold on the {roc.score_name}"), ylabel="Rate")
+    if curve.reason:
+        _title(ax, curve.label, _with_source(roc.source, f"no curve, {curve.reason}"))
+        return
+    # Exact rates hold from one score down to the next; a sweep knows them only at its thresholds.
+    style = {"color": class_color(g), "drawstyle": "default" if roc.steps else "steps-post"}
+    rates = {"sensitivity": curve.tpr[1:], "specificity": 1 - curve.fpr[1:]}
+    for (name, rate), dashes in zip(rates.items(), LINE_STYLES, strict=False):
+        ax.plot(curve.thresholds[1:], rate, linestyle=dashes, label=name, **style)
+    detail = f"{_scores_name(roc)}s"
+    if curve.cut is not None:
+        ax.axvline(curve.cut, **GUIDE)
+        detail += f", threshold {curve.cut:.3g}"
+    ax.locator_params(axis="x", nbins=5)
+    # The curves cross the whole panel, so the legend gets a strip of its own above them.
+    ax.set(ylim=(_UNIT[0], 1.18), yticks=np.linspace(0, 1, 6))
+    ax.legend(
+        loc="upper center",
+        ncols=2,
+        fontsize="small",
+        edgecolor="none",
+        framealpha=1,
+        borderaxespad=0.2,
+    )
+    _title(ax, curve.label, detail)

@@ -1,0 +1,101 @@
+"""What all figures share: class colours, safe labels, and the making of axes."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+AxesArray: TypeAlias = NDArray[Any]
+AxesLike: TypeAlias = "Axes | Sequence[Axes] | AxesArray | None"
+
+# Okabe and Ito's colour-blind-safe colours without their faint yellow, then Tol's muted ones.
+CLASS_COLORS = (
+    *("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"),
+    *("#000000", "#882255", "#999933", "#332288", "#44AA99", "#777777"),
+)
+LINE_STYLES = ("-", "--", ":", "-.")
+MARKERS = ("o", "s", "^", "D")
+GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "zorder": 1}
+PANEL_SIZE = (3.3, 3.3)
+MAX_PANELS = 200
+
+
+def class_color(index: int) -> str:
+    """Give the colour of the class at this position in a result's `classes`."""
+    return CLASS_COLORS[index % len(CLASS_COLORS)]
+
+
+def class_line(index: int) -> dict[str, Any]:
+    """Give a class's line among other classes: once the colours run out, the dashes change."""
+    dashes = LINE_STYLES[index // len(CLASS_COLORS) % len(LINE_STYLES)]
+    return {"color": class_color(index), "linestyle": dashes}
+
+
+def label_text(label: object, width: int = 30, max_lines: int = 3) -> str:
+    """Wrap a user's text, and keep matplotlib from reading it as mathematics.
+
+    >>> print(label_text("from $5 to $10 a litre", width=14))
+    from \\$5 to \\$10
+    a litre
+    """
+    lines = textwrap.wrap(str(label), width)
+    if len(lines) > max_lines:
+        # Long names tend to differ at their end, so the middle gives way.
+        lines[max_lines - 1 :] = ["…" + " ".join(lines[max_lines - 1 :])[1 - width :]]
+    text = "\n".join(lines).replace("$", r"\$")
+    # A legend drops a label that starts with an underscore.
+    return f" {text}" if text.startswith("_") else text
+
+
+def single_axes(ax: "Axes | None", size: tuple[float, float] = (4.8, 3.8)) -> "Axes":
+    """Give `ax`, or the axes of a new figure of `size` inches."""
+    panel: Axes = panel_axes(ax, 1, size=size)[0]
+    return panel
+
+
+def panel_axes(
+    axes: AxesLike, count: int, size: tuple[float, float] = PANEL_SIZE, columns: int | None = None
+) -> AxesArray:
+    """Give `count` axes as a flat array: the first of `axes`, or a new grid of `size` panels."""
+    if axes is not None:
+        given = np.asarray(axes, dtype=object).ravel()
+        if len(given) < count:
+            raise ValueError(
+                f"This figure has {count} panels, but axes holds {len(given)}. "
+                f"Pass {count} axes, or none to get a new figure."
+            )
+        return given[:count]
+    if count > MAX_PANELS:
+        raise ValueError(
+            f"This figure would have {count} panels, and the limit is {MAX_PANELS}. "
+            "Draw the classes that matter from the result's to_frame()."
+        )
+    import matplotlib.pyplot as plt
+
+    rows, columns = grid_shape(count) if columns is None else (math.ceil(count / columns), columns)
+    figure = plt.figure(figsize=(columns * size[0], rows * size[1]), layout="constrained")
+    grid = figure.add_gridspec(rows, columns)
+    return np.array([figure.add_subplot(grid[index]) for index in range(count)], dtype=object)
+
+
+def grid_shape(count: int) -> tuple[int, int]:
+    """Give the rows and columns for `count` panels: one row up to three, then about a square.
+
+    >>> grid_shape(3), grid_shape(4), grid_shape(11)
+    ((1, 3), (2, 2), (3, 4))
+    """
+    columns = count if count <= 3 else math.ceil(math.sqrt(count))
+    return math.ceil(count / columns), columns
+
+
+def legend_beside(ax: "Axes", **options: Any) -> None:
+    """Put the legend to the right of the axes, where it covers no data."""
+    ax.legend(
+        loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, fontsize="small", **options
+    )
