@@ -1,0 +1,1 @@
+"""Reading and writing files: tables, MATLAB workspaces and saved models."""

@@ -1,0 +1,193 @@
+"""Finding the table in a grid of cells: its direction, its header and what surrounds it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from chemclass.io.cells import Grid, read_grids
+from chemclass.io.table import Table, is_numeric, name_key
+from chemclass.io.wording import counted, option, quoted
+
+# How far from the edge a header is looked for, and how many rows show what a column holds.
+_HEADER_DEPTH = 60
+_BODY_SAMPLE = 200
+
+
+def read_table(
+    path: Path,
+    *,
+    label: str | int | None,
+    variables: Sequence[str] = (),
+    sheet: str | int | None = None,
+    samples_in: str | None = None,
+    header: bool | None = None,
+) -> Table:
+    """Read a text or Excel file, guided by the names of its class column and its variables."""
+    wanted = {name_key(name) for name in variables}
+    key = None if label is None or is_numeric(label) else name_key(label)
+    first = None
+    for grid in read_grids(path, sheet):
+        views = {"rows": [grid], "columns": [grid.flipped()], None: [grid, grid.flipped()]}[
+            samples_in
+        ]
+        first = first or views[0]
+        if header is False or not (key or wanted):
+            break
+        found = [(*hit, view) for view in views if (hit := _find_header(view, key, wanted))]
+        if found:
+            _, row, view = min(found, key=lambda hit: hit[0])
+            return _table(view, row, named=True)
+    if first is None:
+        raise ValueError(f"{path} is empty.")
+    row = _first_full_row(first)
+    return _table(first, row, named=_is_header(first, row) if header is None else header)
+
+
+def _find_header(grid: Grid, key: str | None, wanted: set[str]) -> tuple[float, int] | None:
+    """Return a doubt (the lower, the likelier that samples are rows) and the header's row."""
+    top = _first_full_row(grid)
+    words = any(not is_numeric(name) for name in wanted)
+    for row in range(min(top + _HEADER_DEPTH, len(grid.rows))):
+        has_text = np.isinf(grid.numbers[row]).any()
+        # Only a row with some text can name a column, unless all the names are numbers.
+        if not has_text and (row != top or words or not wanted):
+            continue
+        cells = grid.row(row)
+        keys = {name_key(cell) for cell in set(cells)}
+        if 2 * len(wanted & keys) > len(wanted) and (words or _is_header(grid, row)):
+            return -1.0, row
+        if key in keys:
+            column = next(j for j, cell in enumerate(cells) if name_key(cell) == key)
+            labels = grid.part(slice(row + 1, row + 1 + _BODY_SAMPLE)).column(column)
+            is_label = key in map(name_key, labels)
+            plausible = row == top or not np.isfinite(grid.numbers[row]).any()
+            if row >= top and (_is_header(grid, row) or (plausible and not is_label)):
+                # Classes repeat, unlike the names or measurements that lie across them.
+                return len(set(labels)) / len(labels) if labels else 2.0, row
+    return None
+
+
+def _first_full_row(grid: Grid) -> int:
+    """Skip a title: the rows on top that fill at most half of the table's width."""
+    cells = grid.numbers[:_BODY_SAMPLE]
+    filled = (~np.isnan(cells)).sum(axis=1)
+    # A row of numbers with gaps is a sample, however few they are.
+    numbers = np.isfinite(cells).sum(axis=1)
+    is_sample = (numbers > 1) | ((numbers == 1) & (filled == 1))
+    return int(np.argmax((2 * filled > np.percentile(filled, 75, method="lower")) | is_sample))
+
+
+def _is_header(grid: Grid, row: int) -> bool:
+    cells, body = grid.numbers[row], grid.numbers[row + 1 : row + 1 + _BODY_SAMPLE]
+    if not len(body):
+        return not np.isfinite(cells).any() or _is_axis(cells[np.isfinite(cells)], 5)
+    numeric = np.isfinite(body).sum(axis=0) > np.isinf(body).sum(axis=0)
+    above = cells[numeric]
+    numbered = numeric & np.isfinite(cells)
+    axis, below = cells[numbered], body[:, numbered]
+    steps = np.diff(axis)
+    ordered = bool((steps > 0).all() or (steps < 0).all())
+    words = int(np.isinf(above).sum())
+    if words:
+        # One "n.d." among a sample's measurements does not make a header of them.
+        edges = np.flatnonzero(numbered)
+        inside = edges.size and np.isinf(cells[edges[0] : edges[-1]][numeric[edges[0] : edges[-1]]])
+        return words >= axis.size or (ordered and not np.any(inside)) or _is_axis(axis[1:], 5)
+    if axis.size < 3 or not ordered:
+        return False
+    # Numbers that name columns are evenly spaced, or far from the values beneath them.
+    low, high = np.nanmin(below, axis=0), np.nanmax(below, axis=0)
+    with np.errstate(all="ignore"):
+        far = (axis < 2 * low - high) | (axis > 2 * high - low)
+        fractions = bool((below % 1 > 0).any()) and not (axis % 1).any()
+    evenly = _is_axis(axis, 3 if fractions else 5) and not _is_axis(below[0], 3)
+    return evenly or (len(body) > 3 and bool(far.all()))
+
+
+def _is_axis(values: np.typing.NDArray[np.float64], shortest: int) -> bool:
+    if values.size < shortest or not np.isfinite(values).all():
+        return False
+    steps = np.diff(values)
+    return bool(steps[0] and np.allclose(steps, steps[0], rtol=0.01, atol=0))
+
+
+def _table(grid: Grid, top: int, *, named: bool) -> Table:
+    names = grid.row(top) if named else [""] * len(grid.columns)
+    names[0] = names[0].removeprefix("# ")  # as numpy.savetxt marks a header
+    start, stop = top + named, len(grid.rows)
+    while named and start < min(top + 3, stop - 1) and _is_units(grid, start):
+        start += 1
+    while stop > start + 1 and _is_footnote(grid, stop - 1):
+        stop -= 1
+    across = "column" if grid.transposed else "row"
+    if start == stop:
+        raise ValueError(f"{grid.source} has no samples: it ends with its header.")
+    skipped = {
+        "before the table": range(top),
+        "of text after the header": range(top + named, start),
+        "after the table": range(stop, len(grid.rows)),
+    }
+    notes = tuple(
+        f"{grid.source}: skipped {counted(len(rows), across)} {where}, starting with "
+        f"{quoted(next(filter(None, grid.row(rows[0])), ''))}."
+        for where, rows in skipped.items()
+        if rows
+    )
+    # A title may reach into columns that the table leaves empty.
+    used = np.flatnonzero(~np.isnan(grid.numbers[top:stop]).all(axis=0))
+    _check_lengths(grid.part(slice(top, stop)), used)
+    body = grid.part(slice(start, stop))
+    return Table(
+        source=grid.source,
+        names=[names[j] for j in used],
+        named=named,
+        numbers=body.numbers if used.size == len(names) else body.numbers[:, used],
+        text=cache(lambda column: body.column(used[column])),
+        rows=(body.rows + 1).tolist(),
+        positions=(body.columns[used] + 1).tolist(),
+        transposed=grid.transposed,
+        notes=notes,
+    )
+
+
+def _is_units(grid: Grid, row: int) -> bool:
+    cells, numeric = grid.numbers[row], np.isfinite(grid.numbers[row + 1 : row + 4]).any(axis=0)
+    if np.isfinite(cells).any() or not np.isinf(cells[numeric]).any():
+        return False
+    # A sample without one readable number still shares its class with others.
+    below = grid.part(slice(row + 1, row + 1 + _BODY_SAMPLE))
+    texts = grid.row(row)
+    shared = any(texts[j] and texts[j] in below.column(j) for j in np.flatnonzero(~numeric))
+    return not shared and not any(char.isdigit() for text in texts for char in text[:1])
+
+
+def _is_footnote(grid: Grid, row: int) -> bool:
+    """Tell a remark under the table from a last row that was cut short."""
+    cells = grid.numbers[row]
+    if np.isfinite(cells).any() or np.isinf(cells).sum() != 1:
+        return False
+    if not np.isfinite(grid.numbers[:_BODY_SAMPLE]).any():
+        return False
+    text = grid.row(row)[int(np.isinf(cells).argmax())]
+    return bool(grid.rows[row] > grid.rows[row - 1] + 1) or text[0] in "#*" or text.count(" ") > 1
+
+
+def _check_lengths(grid: Grid, used: np.typing.NDArray[np.intp]) -> None:
+    """Refuse rows whose cells may have moved to the wrong column, or been cut off."""
+    rows, columns = grid.rows, grid.columns[used]
+    if grid.transposed:
+        rows, columns = columns, rows
+    lengths = np.array([grid.lines[i].count(grid.separator) + 1 for i in rows.tolist()])
+    short = lengths <= columns.max(initial=0)
+    if short.any():
+        odd = int(np.argmax(short != short[0]))
+        raise ValueError(
+            f"{grid.source}, row {rows[odd] + 1} has {counted(lengths[odd], 'cell')}, but row "
+            f"{rows[0] + 1} has {lengths[0]}. The file is cut short, or a cell holds the "
+            f"separator: correct that row. If the samples are not in "
+            f"{'columns' if grid.transposed else 'rows'}, give {option('samples_in')}."
+        )

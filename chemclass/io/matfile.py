@@ -1,0 +1,140 @@
+"""MATLAB workspaces as plain Python values."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chemclass.io.wording import listed
+
+# 2 GB of float64.
+MAX_CELLS = 250_000_000
+
+
+@dataclass(frozen=True)
+class Undecoded:
+    """Stands for a MATLAB value without a plain counterpart, such as a function handle."""
+
+    kind: str
+
+
+def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
+    """Read every variable of a .mat file, of version 5 to 7.3.
+
+    ================================  =====================================================
+    MATLAB                            Python
+    ================================  =====================================================
+    numbers, full or sparse           float64 (or complex) array in MATLAB's shape
+    logical                           bool array in MATLAB's shape
+    char                              str; a char matrix is a 1-D object array of str
+    string, categorical, cell of text object array of str in MATLAB's shape; missing is ""
+    struct                            dict; a struct array is an object array of dicts
+    other cell                        object array in MATLAB's shape
+    table, timetable                  DataFrame
+    anything else                     `Undecoded`
+    ================================  =====================================================
+    """
+    from matio import load_from_mat
+
+    path = Path(path)
+    with path.open("rb") as file:
+        if not file.read(1):
+            raise ValueError(f"{path} is empty.")
+    try:
+        with warnings.catch_warnings():
+            # mat-io warns of each object that it leaves undecoded.
+            warnings.simplefilter("ignore")
+            warnings.filterwarnings("error", "Unreadable variable")
+            stored = load_from_mat(str(path))
+            workspace = {k: _plain(v) for k, v in stored.items() if not k.startswith("__")}
+    except Exception as error:  # A damaged file can raise any type from deep inside the decoder.
+        raise ValueError(
+            f"{path} is not a MATLAB file, or is cut short or damaged ({listed([error])[:80]}). "
+            "Save it again with save(..., '-v7')."
+        ) from error
+    if not workspace:
+        raise ValueError(f"{path} holds no variables.")
+    return workspace
+
+
+def squeezed(value: Any) -> Any:
+    """Turn a 1 × 1 array into its item and a vector into a 1-D array; leave the rest alone.
+
+    >>> squeezed(np.array([[2.0]])), squeezed(np.array([[1.0], [2.0]]))
+    (2.0, array([1., 2.]))
+    """
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.size == 1:
+        return value.item()
+    return value.ravel() if value.ndim == 2 and min(value.shape) <= 1 else value
+
+
+def _plain(value: Any) -> Any:
+    import pandas as pd
+    from scipy.sparse import issparse
+
+    if type(value) is np.ndarray:
+        return _plain_array(value)
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, pd.DataFrame):
+        columns = {name: _plain_column(column) for name, column in value.items()}
+        return pd.DataFrame(columns, index=value.index)
+    if isinstance(value, pd.Categorical):
+        # The code of an undefined element is -1.
+        return np.array([*map(str, value.categories), ""], dtype=object)[value.codes]
+    if issparse(value):
+        too_large = value.shape[0] * value.shape[1] > MAX_CELLS
+        return Undecoded("huge sparse matrix") if too_large else _plain(value.toarray())
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    kind = type(value).__name__
+    if kind == "EmptyMatStruct":
+        return {}
+    if kind == "MatlabCanonicalEmpty":
+        return np.empty((0, 0))
+    return Undecoded(str(getattr(value, "classname", None) or kind))
+
+
+def _plain_array(array: NDArray[Any]) -> Any:
+    kind = array.dtype.kind
+    if kind in "iufc":
+        return array.astype(np.complex128 if kind == "c" else np.float64, copy=False)
+    if kind == "b":
+        return array
+    if kind == "U":
+        # A char matrix pads its shorter rows with spaces.
+        return "".join(array.flat) if array.size <= 1 else np.char.rstrip(array).astype(object)
+    if kind == "T":
+        items: list[Any] = [text if isinstance(text, str) else "" for text in array.flat]
+    elif kind == "O":
+        items = [_cell(item) for item in array.flat]
+    elif array.dtype.names:
+        items = [{name: _plain(item[name]) for name in array.dtype.names} for item in array.flat]
+        if len(items) == 1:
+            return items[0]
+    else:
+        return Undecoded(array.dtype.name)
+    return np.fromiter(items, dtype=object, count=len(items)).reshape(array.shape)
+
+
+def _cell(item: Any) -> Any:
+    # A cell of scalar strings is a cell of text, like a cell of chars.
+    is_string = isinstance(item, np.ndarray) and item.dtype.kind == "T" and item.size == 1
+    return _plain(item).item() if is_string else _plain(item)
+
+
+def _plain_column(column: Any) -> NDArray[Any]:
+    if column.dtype == object:
+        return np.fromiter(map(_cell, column), dtype=object, count=len(column))
+    if column.dtype.kind == "O":
+        return np.asarray(column.astype(object).fillna(""))
+    return np.asarray(column, dtype=np.float64 if column.dtype.kind in "iuf" else None)

@@ -1,0 +1,262 @@
+"""Putting the variables of a MATLAB workspace side by side as one table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from chemclass.io.cells import cell_number
+from chemclass.io.matfile import read_workspace, squeezed
+from chemclass.io.table import Name, Names, Table, as_names, is_numeric, name_key
+from chemclass.io.wording import listed, option, quoted
+
+Column = tuple[str, NDArray[Any]]
+
+
+class Workspace:
+    """The variables of a .mat file, with struct fields under dotted names such as cv.yc."""
+
+    def __init__(self, path: Path) -> None:
+        self.source = str(path)
+        self.values: dict[str, Any] = {}
+        pending = list(read_workspace(path).items())
+        for name, value in pending:
+            if isinstance(value, dict):
+                pending += [(f"{name}.{field}", item) for field, item in value.items()]
+            else:
+                self.values[name] = value
+        self.frames = {k: v for k, v in self.values.items() if isinstance(v, pd.DataFrame)}
+
+    def resolve(self, name: Name | None) -> str | None:
+        """Return the workspace's spelling of a name; the exact one wins, as X is not x."""
+        if name is None or name in self.values:
+            return None if name is None else str(name)
+        alike = [known for known in self.values if name_key(known) == name_key(name)]
+        return alike[0] if len(alike) == 1 else None
+
+    def columns(self, name: Name, argument: str) -> list[Column]:
+        """Return a vector, the columns of a matrix, or a table's column given as T.name."""
+        known = self.resolve(name)
+        owner, _, field = str(name).partition(".")
+        if known is None and (frame := self.resolve(owner)) in self.frames:
+            table = self.table(_frame_columns(self.frames[frame]))
+            column = table.find(field, argument)
+            return [(str(name), _frame_columns(self.frames[frame])[column][1])]
+        if known is None:
+            raise ValueError(
+                f"{self.source} has no variable {quoted(name)} for {option(argument)}. "
+                f"It has: {listed(self.values)}."
+            )
+        value = self.values[known]
+        if _is_matrix(value) and min(value.shape) > 1:
+            return [(f"{known}({j})", column) for j, column in enumerate(value.T, 1)]
+        if (vector := _vector(value)) is None:
+            raise ValueError(
+                f"{self.source}: {quoted(known)} holds no vector of numbers or text. "
+                f"Give {option(argument)} another variable."
+            )
+        return [(known, vector)]
+
+    def vector(self, name: Name, argument: str) -> Column:
+        """Return a variable that has one value per sample."""
+        first, *others = self.columns(name, argument)
+        if others:
+            raise ValueError(
+                f"{self.source}: {quoted(name)} is a matrix, but {option(argument)} needs one "
+                "value per sample."
+            )
+        return first
+
+    def frame_with(self, column: Name) -> str | None:
+        """Return the name of the one table that has this column."""
+        key = name_key(column)
+        found = [name for name, frame in self.frames.items() if key in map(name_key, frame)]
+        if len(found) > 1:
+            raise ValueError(
+                f"{self.source}: several tables have a column {quoted(column)}: {listed(found)}. "
+                f"Name one, as in {found[0]}.{column}."
+            )
+        return found[0] if found else None
+
+    def frame_table(self, name: str) -> Table:
+        """Return a MATLAB table."""
+        return self.table(_frame_columns(self.frames[name]))
+
+    def table(self, columns: Sequence[Column]) -> Table:
+        """Put columns of equal length side by side."""
+        if not columns or not len(columns[0][1]):
+            raise ValueError(f"{self.source} has no samples in the variables named.")
+        first, count = columns[0][0], len(columns[0][1])
+        for name, values in columns:
+            if len(values) != count:
+                raise ValueError(
+                    f"{self.source}: {quoted(name)} has {len(values)} values, but there are "
+                    f"{count} samples{f' in {quoted(first)}' if first else ''}. "
+                    "Name variables that belong together."
+                )
+        return Table(
+            source=self.source,
+            names=[name for name, _ in columns],
+            named=True,
+            numbers=np.array([_numbers(values) for _, values in columns]).T,
+            text=cache(lambda column: _texts(columns[column][1])),
+            rows=range(1, count + 1),
+            positions=range(1, len(columns) + 1),
+        )
+
+
+def read_mat_table(
+    path: Path,
+    x: Names | None,
+    roles: dict[str, Name | None],
+    samples_in: str | None,
+    width: int | None,
+) -> tuple[Table, Names | None, dict[str, Name | None]]:
+    """Return the table that `x` and `roles` (y, id, groups) describe, and both in its terms.
+
+    `width` is the number of training variables, if there was a training file.
+    """
+    space = Workspace(path)
+    names = as_names(x)
+    data = space.resolve(names[0]) if len(names) == 1 else None
+    y = roles["y"]
+    if data is None and space.resolve(y) is None and y is not None:
+        owner = space.resolve(str(y).partition(".")[0])
+        data = owner if owner in space.frames and not names else space.frame_with(y)
+    elif data is not None:
+        x = None
+    inside = {name_key(name) for name in space.frames.get(data or "", ())}
+    vectors: dict[str, Column] = {}
+    roles = dict(roles)
+    for role, name in roles.items():
+        if name is None or is_numeric(name):
+            continue
+        column = str(name).removeprefix(f"{data}.")
+        if name_key(column) in inside:
+            roles[role] = column
+        elif role == "y" or width is None or space.resolve(name):
+            vectors[role] = space.vector(name, role)
+            roles[role] = vectors[role][0]
+    extra = list(dict(vectors.values()).items())
+    count = len(extra[0][1]) if extra else None
+    if data is None and names:
+        parts = [part for name in names for part in name.split(",")]
+        columns = [column for part in parts for column in space.columns(part, "x")]
+        return space.table(columns + extra), [name for name, _ in columns], roles
+    data = data or _only_fit(space, count, width, samples_in)
+    if data in space.frames:
+        return space.table(_frame_columns(space.frames[data]) + extra), x, roles
+    table = _matrix_table(space, data, extra, samples_in, width, "id" not in vectors)
+    return table, None, roles
+
+
+def _only_fit(
+    space: Workspace, count: int | None, width: int | None, samples_in: str | None
+) -> str:
+    shapes = {
+        name: value.shape
+        for name, value in space.values.items()
+        if name in space.frames or (_is_matrix(value) and value.shape[1] > 1)
+    }
+    fits: list[str] = []
+    for axis in {"rows": [0], "columns": [1], None: [0, 1]}[samples_in]:
+        for nested in (False, True):
+            fits = fits or [
+                name
+                for name, shape in shapes.items()
+                if ("." in name) == nested
+                and count in (None, shape[axis])
+                and (width in (None, shape[1 - axis]) or name in space.frames)
+                and (shape[0] > 1 or width == shape[1])
+            ]
+    if len(fits) == 1:
+        return fits[0]
+    sizes = listed(f"{name} ({shapes[name][0]} × {shapes[name][1]})" for name in fits or shapes)
+    raise ValueError(
+        f"{space.source}: {'several matrices fit' if fits else 'no matrix fits'}"
+        f"{f' {count} samples' if count else ''}{f' of {width} variables' if width else ''}. "
+        f"Name the data with {option('x')}, or --x-test for a test set: {sizes or 'it has none'}."
+    )
+
+
+def _matrix_table(
+    space: Workspace,
+    name: str,
+    extra: list[Column],
+    samples_in: str | None,
+    width: int | None,
+    find_ids: bool,
+) -> Table:
+    matrix = space.values[name]
+    if not _is_matrix(matrix):
+        raise ValueError(
+            f"{space.source}: {quoted(name)} is not a matrix of real numbers. "
+            f"Give {option('x')} another variable."
+        )
+    if extra:
+        across = len(matrix) != len(extra[0][1]) == matrix.shape[1]
+    else:
+        across = len(matrix) == width != matrix.shape[1]
+    if samples_in == "columns" or (samples_in is None and across):
+        matrix = matrix.T
+    texts = {
+        known: vector
+        for known, value in space.values.items()
+        if "." not in known and known not in dict(extra)
+        if (vector := _vector(value)) is not None and all(isinstance(v, str) for v in vector)
+    }
+    count, size = matrix.shape
+    # Text with as few values as the classes is their twin, and names neither samples nor variables.
+    classes = len(set(_texts(extra[0][1]))) if extra else 1
+    ids = [(k, v) for k, v in texts.items() if len(v) == count and len(set(v)) > classes]
+    headers = [v for v in texts.values() if len(v) == size and 2 * len(set(v)) > size]
+    named = len(headers) == 1 and count != size
+    if find_ids and len(ids) == 1 and count != size:
+        extra = extra + ids
+    header = _texts(headers[0]) if named else [""] * size
+    table = space.table([*zip(header, matrix.T, strict=True), *extra])
+    return replace(table, source=f"{space.source}, {name}", named=named, matrix=range(size))
+
+
+def _is_matrix(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 2 and value.dtype.kind in "fb"
+
+
+def _vector(value: Any) -> NDArray[Any] | None:
+    if isinstance(value, str):
+        return np.array([value], dtype=object)
+    is_vector = isinstance(value, np.ndarray) and value.size == max(value.shape, default=0) > 0
+    return value.ravel() if is_vector and value.dtype.kind in "fbO" else None
+
+
+def _frame_columns(frame: pd.DataFrame) -> list[Column]:
+    columns = [(str(name), column.to_numpy()) for name, column in frame.items()]
+    if isinstance(frame.index, pd.RangeIndex):
+        return columns
+    return [*columns, ("Row", frame.index.to_numpy())]
+
+
+def _numbers(values: NDArray[Any]) -> NDArray[np.float64]:
+    if values.dtype.kind in "fb":
+        return values.astype(np.float64, copy=False)
+    return np.array([cell_number(text) for text in _texts(values)])
+
+
+def _texts(values: NDArray[Any]) -> list[str]:
+    return [
+        _text(squeezed(value))
+        for value in (values if values.dtype.kind in "mM" else values.tolist())
+    ]
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, float | bool):
+        return "" if np.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
+    return "" if np.size(value) == 0 else str(value).strip()

@@ -1,0 +1,197 @@
+"""A table with samples in its rows, and its columns found by name or position."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from math import isfinite
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chemclass.io.cells import cell_number
+from chemclass.io.wording import counted, listed, option, quoted
+
+Name = str | int
+Names = Name | Iterable[Name]
+
+
+def name_key(name: object) -> str:
+    """Reduce a name to what counts in a comparison.
+
+    >>> name_key(" Group  Code: "), name_key("400,0") == name_key(400)
+    ('group code', True)
+    """
+    text = " ".join(str(name).split()).rstrip(": ").casefold()
+    number = cell_number(text.replace(",", "."))
+    return f"{number:.12g}" if isfinite(number) and text[-1].isdigit() else text
+
+
+def is_numeric(name: object) -> bool:
+    """Tell whether a name is a number, such as a wavelength or a position."""
+    return isfinite(cell_number(name_key(name)))
+
+
+def as_names(names: Names | None) -> list[str]:
+    """Turn one name, several or None into a list of text."""
+    if names is None:
+        return []
+    several = isinstance(names, Iterable) and not isinstance(names, str)
+    return [str(name) for name in names] if several else [str(names)]  # type: ignore[union-attr]
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Number the repeats of a name: a, a (2), a (3)."""
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result
+
+
+@dataclass(frozen=True)
+class Table:
+    """Samples by columns, from any kind of file.
+
+    `numbers` holds NaN where a cell has no value and infinity where it holds text, which `text`
+    gives for a whole column. `rows` and `positions` count from 1, as the user does in the file.
+    A column without a name has "" in `names`. `matrix` gives the columns that are one MATLAB
+    matrix, and so are all meant as variables.
+    """
+
+    source: str
+    names: list[str]
+    named: bool
+    numbers: NDArray[np.float64]
+    text: Callable[[int], list[str]]
+    rows: Sequence[int]
+    positions: Sequence[int]
+    transposed: bool = False
+    notes: tuple[str, ...] = ()
+    matrix: range | None = None
+
+    @property
+    def noun(self) -> str:
+        """What a column of the table is in the file."""
+        return "row" if self.transposed else "column"
+
+    def title(self, column: int) -> str:
+        """Return a column's name, or else its place."""
+        return self.names[column] or f"{self.noun} {self.positions[column]}"
+
+    def describe(self, column: int) -> str:
+        """Name a column in a message."""
+        name = self.names[column]
+        return f"{self.noun} {quoted(name) if name else self.positions[column]}"
+
+    def place(self, row: int, column: int) -> str:
+        """Name a cell in a message."""
+        across = "column" if self.transposed else "row"
+        return f"{self.source}, {across} {self.rows[row]}, {self.describe(column)}"
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[int]]:
+        columns = defaultdict(list)
+        for column, name in enumerate(self.names):
+            if name:
+                columns[name_key(name)].append(column)
+        return dict(columns)
+
+    def called(self, name: Name) -> list[int]:
+        """Return the columns of that name; the exact spelling wins, as Co is not CO."""
+        alike = self._by_key.get(name_key(name), [])
+        return [j for j in alike if self.names[j] == str(name).strip()] or alike
+
+    def matches(self, name: Name) -> list[int]:
+        """Return the columns of that name, or else the one at that position."""
+        place = str(name).strip()
+        return self.called(name) or [j for j, n in enumerate(self.positions) if str(n) == place]
+
+    def find(self, name: Name, argument: str) -> int:
+        """Return the one column that `name` stands for."""
+        found = self.matches(name)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise ValueError(
+                f"{self.source} has {counted(len(found), self.noun)} called {quoted(name)}. Give "
+                f"{option(argument)} a position: {listed(self.positions[j] for j in found)}."
+            )
+        if self.named:
+            close = get_close_matches(name_key(name), self._by_key)
+            shown = dict.fromkeys([*(self._by_key[k][0] for k in close), *range(len(self.names))])
+            advice = f"It has: {listed(self.title(j)[:40] for j in shown)}."
+        else:
+            advice = (
+                f"It seems to have no header: give a position from {min(self.positions)} to "
+                f"{max(self.positions)}, or header=True (--header)."
+            )
+        raise ValueError(
+            f"{self.source} has no {self.noun} {quoted(name)} for {option(argument)}. {advice}"
+        )
+
+    def select(self, names: Names | None, argument: str, *, required: bool = True) -> list[int]:
+        """Return the columns that names, comma lists and FIRST:LAST ranges stand for."""
+        columns: list[int] = []
+        for entry in as_names(names):
+            for name in [entry] if self.matches(entry) else filter(str.strip, entry.split(",")):
+                if found := self.matches(name):
+                    columns += found
+                    continue
+                first, colon, last = name.partition(":")
+                ends = [first, last] if colon else [name]
+                if required or all(map(self.matches, ends)):
+                    start, *_, stop = sorted(2 * self._ends(ends, argument))
+                    columns += range(start, stop + 1)
+        return list(dict.fromkeys(columns))
+
+    def _ends(self, ends: list[str], argument: str) -> list[int]:
+        found = [self.find(end, argument) for end in ends]
+        named = [bool(self.called(end)) for end in ends]
+        if len(set(named)) > 1 and all(map(is_numeric, ends)):
+            raise ValueError(
+                f"{self.source}: in {option(argument)}, {quoted(ends[named.index(True)])} is a "
+                f"name but {quoted(ends[named.index(False)])} only a position. Give two names."
+            )
+        return found
+
+    def filled(self, rows: NDArray[np.intp], column: int, what: str, advice: str) -> list[str]:
+        """Return cells as text, or name the first that is empty."""
+        texts = self.text(column)
+        cells = [texts[i] for i in rows.tolist()]
+        if "" in cells:
+            place = self.place(rows[cells.index("")], column)
+            raise ValueError(f"{place}: the {what} is missing. {advice}")
+        return cells
+
+    def values(
+        self,
+        rows: NDArray[np.intp],
+        columns: list[int],
+        advice: str,
+        *,
+        allow_missing: bool = False,
+    ) -> NDArray[np.float64]:
+        """Return cells as numbers, or name the first that is none; `advice` is for gaps."""
+        values = np.ascontiguousarray(self.numbers[np.ix_(rows, columns)])
+        if np.isfinite(values).all():
+            return values
+        if (text := np.isinf(values)).any():
+            i, j = np.unravel_index(text.argmax(), text.shape)
+            raise ValueError(
+                f"{self.place(rows[i], columns[j])}: {quoted(self.text(columns[j])[rows[i]])} is "
+                "not a finite number. Correct or empty the cell (one decimal mark, no thousands "
+                f"separator or unit), or leave the {self.noun} out with {option('ignore')}."
+            )
+        if not allow_missing:
+            gaps = np.isnan(values)
+            i, j = np.unravel_index(gaps.argmax(), gaps.shape)
+            raise ValueError(
+                f"{self.place(rows[i], columns[j])}: the value is missing "
+                f"({counted(int(gaps.sum()), 'missing value')} in all). {advice}"
+            )
+        return values

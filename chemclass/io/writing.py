@@ -1,0 +1,121 @@
+"""Writing files whole or not at all, and exporting results as tables."""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from chemclass.io.cells import TEXT, cell_number
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+_EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
+
+
+class Tabular(Protocol):
+    """A result that can give itself as a table."""
+
+    def to_frame(self) -> pd.DataFrame: ...
+
+
+@contextmanager
+def atomic_path(path: str | PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path that replaces `path` if the block succeeds, and else is removed.
+
+    It lies in the same folder and has the same suffix, so writers choose the right format.
+    """
+    given = Path(path)
+    target = given.resolve()  # A link stays a link.
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {given}: the folder {given.parent} does not exist.")
+    if target.exists() and not target.is_file():
+        raise OSError(f"Cannot write {given}: it is a folder or a device. Give a file name.")
+    temporary = target.with_name(f".{secrets.token_hex(8)}{given.suffix}")
+    try:
+        temporary.touch(exist_ok=False)
+        yield temporary
+        if target.exists():
+            shutil.copymode(target, temporary)
+        temporary.replace(target)
+    except OSError as error:
+        if error.filename == str(temporary):
+            raise OSError(error.errno, error.strerror, str(given)) from error
+        raise
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:
+    """Write a result's ``to_frame()``, or a DataFrame, to a .csv, .tsv, .txt or .xlsx file.
+
+    The index is written unless it merely counts the rows. Text never becomes a formula: in .xlsx
+    its cell is typed as text, and in the other formats, which have no types, text that a
+    spreadsheet would compute gets a leading apostrophe.
+    """
+    import pandas as pd
+
+    suffix = Path(path).suffix.lower()
+    if suffix not in (*_SEPARATORS, ".xlsx"):
+        raise ValueError(f"Cannot export to {path}: end the name in .csv, .tsv, .txt or .xlsx.")
+    if not hasattr(result, "to_frame") and not isinstance(result, pd.DataFrame):
+        raise TypeError(f"export takes a result or a DataFrame, not {type(result).__name__}.")
+    frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
+    index = any(frame.index.names) or not isinstance(frame.index, pd.RangeIndex)
+    with atomic_path(path) as temporary:
+        if suffix == ".xlsx":
+            _write_excel(frame, temporary, index, path)
+        else:
+            # Without the byte-order mark, Excel misreads accented letters.
+            _inert(frame).to_csv(
+                temporary, sep=_SEPARATORS[suffix], index=index, encoding="utf-8-sig"
+            )
+
+
+def _write_excel(frame: pd.DataFrame, temporary: Path, index: bool, path: object) -> None:
+    import pandas as pd
+    from openpyxl.utils.exceptions import IllegalCharacterError
+
+    if len(frame) >= _EXCEL_ROWS or frame.shape[1] + index > _EXCEL_COLUMNS:
+        raise ValueError(f"Cannot export to {path}: the table is too large for Excel. Use .csv.")
+    with temporary.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as writer:
+        try:
+            frame.to_excel(writer, index=index)
+        except IllegalCharacterError as error:
+            raise ValueError(
+                f"Cannot export to {path}: Excel takes no control characters in text. Use .csv."
+            ) from error
+        for row in writer.book.active.iter_rows():
+            for cell in row:
+                if cell.data_type in ("f", "e"):  # openpyxl's guess for "=A1" and "#N/A"
+                    cell.data_type = "s"
+
+
+def _inert(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.rename(index=_as_text, columns=_as_text)
+    frame = frame.rename_axis(
+        index=[_as_text(name) for name in frame.index.names],
+        columns=[_as_text(name) for name in frame.columns.names],
+    )
+    for position, dtype in enumerate(frame.dtypes):
+        if dtype.kind == "O":
+            cells = frame.iloc[:, position].to_numpy(dtype=object, copy=True)
+            cells[:] = [_as_text(cell) for cell in cells]
+            frame.isetitem(position, cells)
+    return frame
+
+
+def _as_text(value: Any) -> Any:
+    starts_formula = isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@"))
+    # Signs alone and signed numbers, both common as labels, compute nothing.
+    return (
+        f"'{value}"
+        if starts_formula and value.strip("+- ") and cell_number(value) == TEXT
+        else value
+    )
