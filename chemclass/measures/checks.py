@@ -58,3 +58,17 @@ def whole_counts(conf_mat: ArrayLike) -> NDArray[np.int64]:
             "give numbers of samples, not shares or percentages."
         )
     return counts.astype(np.int64)
+
+
+def column_order(rows: list[object], columns: list[object]) -> list[int]:
+    """Order a labelled confusion matrix's columns like its rows, with the unassigned one last."""
+    places = list(range(len(rows) + 1))
+    shared = [columns.index(name) for name in rows if name in columns]
+    if len(shared) == len(rows):
+        return shared + sorted(set(places) - set(shared))
+    if shared:
+        raise ValueError(
+            f"conf_mat has the rows {rows} but the columns {columns}. "
+            "Give every class a row and a column of the same name."
+        )
+    return places

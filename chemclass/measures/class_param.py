@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass.measures import tables
-from chemclass.measures.checks import check_option, check_positive, whole_counts
+from chemclass.measures.checks import check_option, check_positive, column_order, whole_counts
 from chemclass.measures.counts import (
     correct_counts,
     judged_counts,
@@ -99,10 +99,8 @@ class ClassParam(Printed):
         names = list(range(1, len(counts) + 1))
         frame: Any = conf_mat
         if hasattr(frame, "columns") and counts.shape[1] == len(counts) + 1:
-            order = positions(frame.columns, frame.index)
-            if order.min() >= 0:
-                counts = counts[:, [*order, *np.setdiff1d(range(counts.shape[1]), order)]]
             names = frame.index.tolist()
+            counts = counts[:, column_order(names, frame.columns.tolist())]
         return cls(names if classes is None else classes, counts, zero_division)
 
     def strict(self) -> Self:

@@ -28,7 +28,7 @@ class Summary(NamedTuple):
     rows: Sequence[Sequence[str]]
     notes: Sequence[str] = ()
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         table = [row for row in (self.header, *self.rows) if row]
         widths = [max(map(len, column)) for column in zip(*table, strict=True)]
         lines = [
@@ -55,8 +55,8 @@ class Summary(NamedTuple):
             f"{table if rows else ''}{notes}</div>"
         )
 
-    __repr__ = __str__
-    _repr_html_ = html
+    def _repr_html_(self) -> str:
+        return self.html()
 
 
 class Printed:

@@ -121,8 +121,8 @@ class Roc(Printed):
     def _interval_notes(self) -> list[str]:
         errors = self._standard_errors
         causes = {
-            "no two samples on one side rank differently, as at AUC 1": errors == 0,
-            "it takes two samples on each side": np.isnan(errors) & ~np.isnan(self.auc),
+            "DeLong's variance is 0, as it always is at AUC 1": errors == 0,
+            "it takes two members and two other samples": np.isnan(errors) & ~np.isnan(self.auc),
         }
         return [
             f"The interval of {name_classes(self.classes[where])} cannot be estimated: {cause}."

@@ -121,10 +121,7 @@ def _score_table(scores: ArrayLike, n_rows: int) -> Floats:
     try:
         if np.iscomplexobj(scores):
             raise TypeError("they are complex")
-        table = (
-            np.ma.asarray(scores, float).filled(np.nan) if np.ma.isMaskedArray(scores) else scores
-        )
-        table = np.asarray(table, dtype=float)
+        table: Floats = np.asarray(np.ma.filled(np.ma.asarray(scores, float, order="K"), np.nan))
     except (TypeError, ValueError) as error:
         raise ValueError(
             f"scores must be numbers, such as responses or probabilities ({error})."
@@ -146,7 +143,7 @@ def _score_table(scores: ArrayLike, n_rows: int) -> Floats:
 def _are_labels(table: Floats, labels: list[Any]) -> bool:
     """Tell whether the scores are 0/1 decisions, or a vector of class numbers."""
     numbers = [label for label in labels if isinstance(label, int | float)]
-    choices = [[0, 1], numbers] if table.shape[1] == 1 else [[0, 1]]
+    choices: list[list[float]] = [[0, 1], numbers] if table.shape[1] == 1 else [[0, 1]]
     # The first row alone clears nearly all real scores.
     return any(set(table[0]) <= set(hard) and np.isin(table, hard).all() for hard in choices)
 
@@ -188,10 +185,15 @@ def _column_classes(names: list[Any], labels: list[Any], open_ended: bool) -> li
         known = [label for label in found if label is not None]
         if len(set(known)) < len(known):
             continue
-        if len(known) == len(names) and (found is exact or len(names) in (1, len(labels))):
+        if len(known) == len(names) and (found is exact or len(names) == len(labels)):
             return known
         if found is exact and open_ended and len(known) == len(labels):
             return [n if label is None else label for n, label in zip(names, found, strict=True)]
+    if open_ended and len(names) == 1 and len(labels) == 2 and known == labels[:1]:
+        raise ValueError(
+            f"A single score is that of the last class, {labels[1]!r}, but its name {names[0]!r} "
+            f"suggests {labels[0]!r}. Pass classes= with the score's class last."
+        )
     if any(label is not None and labels[at : at + 1] != [label] for at, label in enumerate(exact)):
         raise ValueError(
             f"Only some of the score columns {names} are named like the classes {labels}. "

@@ -14,6 +14,7 @@ from chemclass.plots.style import (
     AxesLike,
     class_color,
     class_line,
+    class_title,
     label_text,
     legend_beside,
     panel_axes,
@@ -22,6 +23,7 @@ from chemclass.plots.style import (
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
     from chemclass.measures import Curve, PrecisionRecall, Roc
 
@@ -46,16 +48,28 @@ def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
     size = PANEL_SIZE[0], PANEL_SIZE[1] + _LINE_HEIGHT * len(rocs)
     panels = panel_axes(axes, len(labels), size)
     titles: list[list[str]] = [[] for _ in labels]
+    legends: list[dict[str, Any]] = [{} for _ in labels]
     for turn, (roc, name) in enumerate(zip(rocs, names, strict=True)):
-        style = {"linestyle": LINE_STYLES[turn % 4], "label": label_text(name, 18)}
+        marker, dashes = MARKERS[turn % len(MARKERS)], LINE_STYLES[turn % len(LINE_STYLES)]
         for curve, area in zip(roc.curves, _areas(roc), strict=True):
             g = labels.index(curve.label)
-            _draw_roc(panels[g], curve, MARKERS[turn % 4], color=class_color(g), **style)
             titles[g].append(_with_source(name, area))
-    for ax, label, lines in zip(panels, labels, titles, strict=True):
-        drawn = [line for line in ax.get_lines() if not line.get_label().startswith("_")]
-        if len(rocs) > 1 and drawn:
-            ax.legend(handles=drawn, loc="lower right", frameon=False, fontsize="small")
+            drawn = _draw_roc(panels[g], curve, marker, color=class_color(g), linestyle=dashes)
+            if drawn and len(rocs) > 1:
+                legends[g][name] = drawn
+            elif len(drawn) == 2:
+                legends[g]["operating point"] = drawn[1]
+    for ax, label, lines, legend in zip(panels, labels, titles, legends, strict=True):
+        if legend:
+            texts = [label_text(name, 18) for name in legend]
+            ax.legend(
+                legend.values(),
+                texts,
+                loc="lower right",
+                frameon=False,
+                fontsize="small",
+                handlelength=3,
+            )
         _roc_frame(ax)
         _title(ax, label, *lines)
     return panels
@@ -72,7 +86,7 @@ def plot_roc_together(roc: "Roc", ax: "Axes | None" = None) -> "Axes":
     lines = sum(name.count("\n") + 1.4 for name in names) / columns
     ax = single_axes(ax, (4.4 + 3 * columns, max(4.2, 0.15 * lines + 0.9)))
     for g, (curve, name) in enumerate(zip(roc.curves, names, strict=True)):
-        style = class_line(g) | {"label": name}
+        style: dict[str, Any] = class_line(g) | {"label": name}
         if curve.reason:
             ax.plot([], [], **style)
         _draw_roc(ax, curve, MARKERS[0], **style)
@@ -142,7 +156,7 @@ def _areas(roc: "Roc") -> list[str]:
 
 
 def _title(ax: "Axes", label: object, *lines: str) -> None:
-    text = "\n".join([label_text(label, 34), *(label_text(line, 44) for line in lines)])
+    text = "\n".join([class_title(label), *(label_text(line, 44) for line in lines)])
     ax.set_title(text, fontsize="small")
 
 
@@ -155,12 +169,14 @@ def _roc_frame(ax: "Axes") -> None:
     _unit_square(ax, "1 − specificity", "Sensitivity")
 
 
-def _draw_roc(ax: "Axes", curve: "Curve", marker: str, **style: Any) -> None:
+def _draw_roc(ax: "Axes", curve: "Curve", marker: str, **style: Any) -> tuple["Line2D", ...]:
+    """Draw and return the curve and its operating point, as far as they exist."""
     if curve.reason:
-        return
-    ax.plot(curve.fpr, curve.tpr, **style)
-    if curve.operating_point is not None:
-        ax.plot(*curve.operating_point, marker, color=style["color"], mec="white", ms=7, zorder=3)
+        return ()
+    drawn = ax.plot(curve.fpr, curve.tpr, **style)
+    if point := curve.operating_point:
+        drawn += ax.plot(*point, marker, color=style["color"], mec="white", ms=7, zorder=3)
+    return tuple(drawn)
 
 
 def _draw_thresholds(ax: "Axes", roc: "Roc", g: int) -> None:
@@ -170,10 +186,17 @@ def _draw_thresholds(ax: "Axes", roc: "Roc", g: int) -> None:
         _title(ax, curve.label, _with_source(roc.source, f"no curve, {curve.reason}"))
         return
     # Exact rates hold from one score down to the next; a sweep knows them only at its thresholds.
-    style = {"color": class_color(g), "drawstyle": "default" if roc.steps else "steps-post"}
+    steps = "default" if roc.steps else "steps-post"
     rates = {"sensitivity": curve.tpr[1:], "specificity": 1 - curve.fpr[1:]}
     for (name, rate), dashes in zip(rates.items(), LINE_STYLES, strict=False):
-        ax.plot(curve.thresholds[1:], rate, linestyle=dashes, label=name, **style)
+        ax.plot(
+            curve.thresholds[1:],
+            rate,
+            linestyle=dashes,
+            label=name,
+            color=class_color(g),
+            drawstyle=steps,
+        )
     detail = f"{_scores_name(roc)}s"
     if curve.cut is not None:
         ax.axvline(curve.cut, **GUIDE)

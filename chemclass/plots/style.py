@@ -53,6 +53,11 @@ def label_text(label: object, width: int = 30, max_lines: int = 3) -> str:
     return f" {text}" if text.startswith("_") else text
 
 
+def class_title(label: object, width: int = 34) -> str:
+    """Name a class above its panel; a bare number would read as the panel's own."""
+    return label_text(label if isinstance(label, str) else f"Class {label}", width)
+
+
 def single_axes(ax: "Axes | None", size: tuple[float, float] = (4.8, 3.8)) -> "Axes":
     """Give `ax`, or the axes of a new figure of `size` inches."""
     panel: Axes = panel_axes(ax, 1, size=size)[0]
@@ -80,7 +85,7 @@ def panel_axes(
 
     rows, columns = grid_shape(count) if columns is None else (math.ceil(count / columns), columns)
     figure = plt.figure(figsize=(columns * size[0], rows * size[1]), layout="constrained")
-    grid = figure.add_gridspec(rows, columns)
+    grid = figure.add_gridspec(rows, columns, hspace=0.06)
     return np.array([figure.add_subplot(grid[index]) for index in range(count)], dtype=object)
 
 
