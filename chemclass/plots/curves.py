@@ -62,11 +62,11 @@ def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
     for ax, label, lines, legend in zip(panels, labels, titles, legends, strict=True):
         if legend:
             texts = [label_text(name, 18) for name in legend]
+            # The frame keeps the legend's marker from passing for a point of the plot.
             ax.legend(
                 legend.values(),
                 texts,
                 loc="lower right",
-                frameon=False,
                 fontsize="small",
                 handlelength=3,
             )
