@@ -10,6 +10,8 @@ import warnings
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +27,17 @@ TEXT = math.inf
 _EXCEL_SUFFIXES = (".xlsx", ".xlsm", ".xls")
 # Joins cells that may themselves hold the file's separator.
 _JOINER = "\x01"
+_NUMBER_STARTS = frozenset("+-.0123456789")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+# With a decimal part, marks between thousands are beyond doubt. "?" is a point: see `_grid`.
+_GROUPED = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[,?'’\s][0-9]{3})+\.[0-9]+")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2},\d{3}")
 _WORDS = {"true": 1.0, "false": 0.0} | dict.fromkeys(
     ["", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none", "-", "?", "<missing>"], math.nan
 )
-_BLOCK_CELLS = 50_000
+_BLOCK_CELLS, _BLOCK_LINES = 100_000, 100
+_HEAD_LINES = 4
+_FEW_COLUMNS = 6
 _SAMPLED_LINES = 40
 
 
@@ -40,6 +47,7 @@ class Grid:
 
     `rows` and `columns` give the place in the file, from 0, of each row and column of `numbers`.
     Text is cut from `lines` on demand, since a large file has millions of cells and few labels.
+    `lengths` counts the cells of each line.
     """
 
     source: str
@@ -47,6 +55,7 @@ class Grid:
     rows: NDArray[np.intp]
     columns: NDArray[np.intp]
     lines: list[str]
+    lengths: NDArray[np.intp]
     separator: str
     transposed: bool = False
 
@@ -70,18 +79,35 @@ class Grid:
         if not self.transposed:
             cells = self.lines[place].split(separator)
             return [cells[j].strip() if j < len(cells) else "" for j in self.columns.tolist()]
-        split = (self.lines[i].split(separator, place + 1) for i in self.columns.tolist())
-        return [cells[place].strip() if place < len(cells) else "" for cells in split]
+        lines = [self.lines[i] for i in self.columns.tolist()]
+        return _column(lines, self.lengths[self.columns].tolist(), separator, place)
 
     def column(self, index: int) -> list[str]:
         """Return a column as typed, without outer spaces."""
         return self.flipped().row(index)
 
 
+def _column(lines: list[str], lengths: list[int], separator: str, place: int) -> list[str]:
+    """Cut one cell from each line, from the nearer end, where ids and classes are kept."""
+    return [
+        ""
+        if place >= length
+        else line.split(separator, place + 1)[place].strip()
+        if 2 * place < length
+        else line.rsplit(separator, length - place)[1].strip()
+        for line, length in zip(lines, lengths, strict=True)
+    ]
+
+
 def cell_number(text: str) -> float:
     """Return a cell's number, NaN if it marks a missing value, or `TEXT`."""
     text = text.strip().replace("−", "-")
-    return float(text) if _NUMBER.fullmatch(text) else _WORDS.get(text.lower(), TEXT)
+    if text[:1] in _NUMBER_STARTS:
+        if _NUMBER.fullmatch(text):
+            return float(text)
+        if _GROUPED.fullmatch(text):
+            return float(re.sub(r"[^-.0-9]", "", text))
+    return _WORDS.get(text.lower(), TEXT)
 
 
 def read_grids(path: Path, sheet: str | int | None) -> Iterator[Grid]:
@@ -230,35 +256,39 @@ def _grid(source: str, lines: list[str], separator: str) -> Grid | None:
     rows = [i for i, line in enumerate(lines) if line.lstrip(blank)]
     if not rows:
         return None
-    widths = [lines[i].count(separator) + 1 for i in rows]
-    if len(rows) * max(widths) > MAX_CELLS:
+    lengths = np.array([line.count(separator) + 1 for line in lines])
+    width = int(lengths[rows].max())
+    if len(rows) * width > MAX_CELLS:
         raise ValueError(f"{source} has more than {MAX_CELLS:,} cells. Read a part of it.")
-    _align_short_header(lines, rows, widths, separator)
+    if (header := _short_header(lines, rows, lengths[rows].tolist(), separator)) is not None:
+        lines[header] = separator + lines[header]
+        lengths[header] += 1
     comma = _has_decimal_comma(source, lines, separator)
-    numbers = np.full((len(rows), max(widths)), np.nan)
-    step = _BLOCK_CELLS // max(widths) + 1
-    for start in range(0, len(rows), step):
-        block = [lines[i] for i in rows[start : start + step]]
+    numbers = np.full((len(rows), width), np.nan)
+    step = max(_BLOCK_CELLS // width, _BLOCK_LINES)
+    # The header gets a short block of its own, as text makes a whole block slow.
+    for start, stop in pairwise([0, *range(_HEAD_LINES, len(rows), step), len(rows)]):
+        block = [lines[i] for i in rows[start:stop]]
         if comma:
             # A point may then mark thousands, so it must not pass for a decimal mark.
             block = [line.replace(".", "?").replace(",", ".") for line in block]
-        _parse_block(block, separator, numbers[start : start + step])
+        _parse_block(block, lengths[rows[start:stop]].tolist(), separator, numbers[start:stop])
     columns = np.flatnonzero(~np.isnan(numbers).all(axis=0))
     if not columns.size:
         return None
     if columns.size < numbers.shape[1]:
         numbers = numbers[:, columns]
-    return Grid(source, numbers, np.array(rows), columns, lines, separator)
+    return Grid(source, numbers, np.array(rows), columns, lines, lengths, separator)
 
 
-def _align_short_header(
+def _short_header(
     lines: list[str], rows: list[int], widths: list[int], separator: str
-) -> None:
-    """Shift a header that has no cell above the row names, as R writes it."""
+) -> int | None:
+    """Find a header that has no cell above the row names, as R writes it."""
     width = Counter(widths).most_common(1)[0][0]
     first = widths.index(width)
     if first == 0 or width < 3 or widths[first - 1] != width - 1:
-        return
+        return None
     header, body = lines[rows[first - 1]], [lines[i] for i in rows[first:]]
     names = {line.split(separator, 1)[0] for line in body}
     if (
@@ -266,22 +296,34 @@ def _align_short_header(
         and len(names) == len(body)
         and all(line.rsplit(separator, 1)[-1].strip() for line in body)
     ):
-        lines[rows[first - 1]] = separator + header
+        return rows[first - 1]
+    return None
 
 
-def _parse_block(lines: list[str], separator: str, out: NDArray[np.float64]) -> None:
+def _parse_block(
+    lines: list[str], lengths: list[int], separator: str, out: NDArray[np.float64]
+) -> None:
     """Fill `out`: in one call where whole columns are numbers, and cell by cell elsewhere."""
     last = lines[-1].split(separator)
     plain = [j for j, cell in enumerate(last) if _NUMBER.fullmatch(cell.strip())]
-    try:
-        if plain:
-            out[:, plain] = np.loadtxt(
-                lines, delimiter=separator, usecols=plain, comments=None, ndmin=2
-            )
-    except ValueError:
-        plain = []
+    if plain:
+        # A slice is filled several times as fast as a list of columns.
+        where = slice(plain[0], plain[-1] + 1) if plain[-1] - plain[0] < len(plain) else plain
+        load = partial(np.loadtxt, delimiter=separator, usecols=plain, comments=None, ndmin=2)
+        try:
+            out[:, where] = load(lines)
+        except ValueError:
+            try:
+                out[:, where] = load(lines, converters=cell_number)
+            except ValueError:  # a short row
+                plain = []
     others = sorted(set(range(out.shape[1])).difference(plain))
-    if others:
-        rows = [line.split(separator, others[-1] + 1) for line in lines]
-        for j in others:
-            out[:, j] = [cell_number(row[j]) if j < len(row) else math.nan for row in rows]
+    if len(others) > _FEW_COLUMNS:
+        for row, line in zip(out, lines, strict=True):
+            cells = line.split(separator)
+            row[others] = [cell_number(cells[j]) if j < len(cells) else math.nan for j in others]
+        return
+    for j in others:
+        cells = _column(lines, lengths, separator, j)
+        numbers = {cell: cell_number(cell) for cell in set(cells)}
+        out[:, j] = [numbers[cell] for cell in cells]

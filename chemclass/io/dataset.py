@@ -81,7 +81,12 @@ def duplicated_rows(X: ArrayLike) -> int:
     >>> duplicated_rows([[1, 2], [3, 4], [1, 2]])
     1
     """
-    rows = _row_bytes(X)
+    X = np.asarray(X, dtype=np.float64)
+    # Equal rows have equal maxima, which spares copying most rows of measurements.
+    _, inverse, counts = np.unique(
+        np.fmax.reduce(X, axis=1), return_inverse=True, return_counts=True
+    )
+    rows = _row_bytes(X[counts[inverse] > 1])
     return len(rows) - len(set(rows))
 
 
@@ -99,4 +104,5 @@ def _row_bytes(X: ArrayLike) -> list[bytes]:
     # Equal numbers must have equal bytes: adding 0 turns -0 into 0, and NaN has many patterns.
     values = np.add(np.asarray(X, dtype=np.float64), 0.0, order="C")
     values[np.isnan(values)] = np.nan
-    return [row.tobytes() for row in values]
+    rows: list[bytes] = values.view(f"V{values.shape[1] * values.itemsize}").ravel().tolist()
+    return rows

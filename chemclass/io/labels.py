@@ -32,9 +32,11 @@ def spellings(texts: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]
     by_value: dict[str, list[str]] = {}
     for label in chosen.values():
         by_value.setdefault(name_key(label), []).append(label)
+    integers = bool(chosen) and all(map(is_integer, chosen))
     result = {}
     for text, _ in Counter(texts).most_common():
-        equal = by_value.get(name_key(text), [])
+        value = name_key(text)
+        equal = by_value.get(value, [value] if integers and is_integer(value) else [])
         result[text] = chosen.setdefault(label_key(text), equal[0] if len(equal) == 1 else text)
     return result
 

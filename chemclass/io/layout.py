@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from chemclass.io.cells import Grid, read_grids
 from chemclass.io.table import Table, is_numeric, name_key
@@ -15,6 +17,8 @@ from chemclass.io.wording import counted, option, quoted
 # How far from the edge a header is looked for, and how many rows show what a column holds.
 _HEADER_DEPTH = 60
 _BODY_SAMPLE = 200
+# A column with fewer distinct values per row than this holds classes, not names or measurements.
+_CLEARLY_CLASSES = 0.5
 
 
 def read_table(
@@ -29,43 +33,73 @@ def read_table(
     """Read a text or Excel file, guided by the names of its class column and its variables."""
     wanted = {name_key(name) for name in variables}
     key = None if label is None or is_numeric(label) else name_key(label)
-    first = None
-    for grid in read_grids(path, sheet):
-        views = {"rows": [grid], "columns": [grid.flipped()], None: [grid, grid.flipped()]}[
-            samples_in
-        ]
-        first = first or views[0]
+    fallback = None
+    for sheet_grid in read_grids(path, sheet):
+        grid, notes = _without_margins(sheet_grid)
+        views = [grid.flipped()] if samples_in == "columns" else [grid]
+        if samples_in is None and len(grid.rows) > 1:
+            views.append(grid.flipped())
+        fallback = fallback or (views[0], notes)
         if header is False or not (key or wanted):
             break
-        found = [(*hit, view) for view in views if (hit := _find_header(view, key, wanted))]
+        found = []
+        for view in views:
+            if hit := _find_header(view, key, wanted):
+                found.append((*hit, view))
+                if hit[0] < _CLEARLY_CLASSES:
+                    break
         if found:
             _, row, view = min(found, key=lambda hit: hit[0])
-            return _table(view, row, named=True)
-    if first is None:
+            return _table(view, row, notes, named=True)
+    if fallback is None:
         raise ValueError(f"{path} is empty.")
-    row = _first_full_row(first)
-    return _table(first, row, named=_is_header(first, row) if header is None else header)
+    view, notes = fallback
+    row = _first_full_row(view)
+    return _table(view, row, notes, named=_is_header(view, row) if header is None else header)
+
+
+def _without_margins(grid: Grid) -> tuple[Grid, list[str]]:
+    """Drop the title above a table and the remarks under it, and say so."""
+    top, stop = _first_full_row(grid), len(grid.rows)
+    while stop > top + 2 and _is_footnote(grid, stop - 1):
+        stop -= 1
+    notes = _skipped(grid, range(top), "before the table")
+    notes += _skipped(grid, range(stop, len(grid.rows)), "after the table")
+    return grid.part(slice(top, stop)), notes
+
+
+def _skipped(grid: Grid, rows: range, where: str) -> list[str]:
+    if not rows:
+        return []
+    count = counted(len(rows), "column" if grid.transposed else "row")
+    start = quoted(next(filter(None, grid.row(rows[0])), ""))
+    return [f"{grid.source}: skipped {count} {where}, starting with {start}."]
 
 
 def _find_header(grid: Grid, key: str | None, wanted: set[str]) -> tuple[float, int] | None:
     """Return a doubt (the lower, the likelier that samples are rows) and the header's row."""
     top = _first_full_row(grid)
-    words = any(not is_numeric(name) for name in wanted)
-    for row in range(min(top + _HEADER_DEPTH, len(grid.rows))):
-        has_text = np.isinf(grid.numbers[row]).any()
-        # Only a row with some text can name a column, unless all the names are numbers.
-        if not has_text and (row != top or words or not wanted):
+    for row in range(top, min(top + _HEADER_DEPTH, len(grid.rows))):
+        has_text = np.isinf(grid.numbers[row])
+        # Below the top, a header shows itself by text.
+        if row > top and not has_text.any():
             continue
         cells = grid.row(row)
-        keys = {name_key(cell) for cell in set(cells)}
-        if 2 * len(wanted & keys) > len(wanted) and (words or _is_header(grid, row)):
+        read = range(len(cells)) if wanted else np.flatnonzero(has_text).tolist()
+        keys = {name_key(cells[j]): j for j in reversed(read)}
+        shared = wanted.intersection(keys)
+        # A sample's values may happen to equal a few variable names that are numbers.
+        if 2 * len(shared) > len(wanted) and (
+            len(shared) > 4 or not all(map(is_numeric, shared)) or _is_header(grid, row)
+        ):
             return -1.0, row
-        if key in keys:
-            column = next(j for j, cell in enumerate(cells) if name_key(cell) == key)
-            labels = grid.part(slice(row + 1, row + 1 + _BODY_SAMPLE)).column(column)
+        if key is not None and key in keys:
+            labels = grid.part(slice(row + 1, row + 1 + _BODY_SAMPLE)).column(keys[key])
             is_label = key in map(name_key, labels)
+            if grid.transposed and cells.count(cells[keys[key]]) > 1:
+                continue  # one of the classes, mistaken for their column's name
             plausible = row == top or not np.isfinite(grid.numbers[row]).any()
-            if row >= top and (_is_header(grid, row) or (plausible and not is_label)):
+            if _is_header(grid, row) or (plausible and not is_label):
                 # Classes repeat, unlike the names or measurements that lie across them.
                 return len(set(labels)) / len(labels) if labels else 2.0, row
     return None
@@ -108,35 +142,23 @@ def _is_header(grid: Grid, row: int) -> bool:
     return evenly or (len(body) > 3 and bool(far.all()))
 
 
-def _is_axis(values: np.typing.NDArray[np.float64], shortest: int) -> bool:
+def _is_axis(values: NDArray[np.float64], shortest: int) -> bool:
     if values.size < shortest or not np.isfinite(values).all():
         return False
     steps = np.diff(values)
     return bool(steps[0] and np.allclose(steps, steps[0], rtol=0.01, atol=0))
 
 
-def _table(grid: Grid, top: int, *, named: bool) -> Table:
+def _table(grid: Grid, top: int, notes: list[str], *, named: bool) -> Table:
     names = grid.row(top) if named else [""] * len(grid.columns)
     names[0] = names[0].removeprefix("# ")  # as numpy.savetxt marks a header
     start, stop = top + named, len(grid.rows)
-    while named and start < min(top + 3, stop - 1) and _is_units(grid, start):
-        start += 1
-    while stop > start + 1 and _is_footnote(grid, stop - 1):
-        stop -= 1
-    across = "column" if grid.transposed else "row"
     if start == stop:
         raise ValueError(f"{grid.source} has no samples: it ends with its header.")
-    skipped = {
-        "before the table": range(top),
-        "of text after the header": range(top + named, start),
-        "after the table": range(stop, len(grid.rows)),
-    }
-    notes = tuple(
-        f"{grid.source}: skipped {counted(len(rows), across)} {where}, starting with "
-        f"{quoted(next(filter(None, grid.row(rows[0])), ''))}."
-        for where, rows in skipped.items()
-        if rows
-    )
+    while named and start < min(top + 3, stop - 1) and _is_units(grid, start):
+        start += 1
+    notes = notes + _skipped(grid, range(top), "before the header")
+    notes += _skipped(grid, range(top + named, start), "of text after the header")
     # A title may reach into columns that the table leaves empty.
     used = np.flatnonzero(~np.isnan(grid.numbers[top:stop]).all(axis=0))
     _check_lengths(grid.part(slice(top, stop)), used)
@@ -146,23 +168,24 @@ def _table(grid: Grid, top: int, *, named: bool) -> Table:
         names=[names[j] for j in used],
         named=named,
         numbers=body.numbers if used.size == len(names) else body.numbers[:, used],
-        text=cache(lambda column: body.column(used[column])),
+        text=cache(lambda column: body.column(int(used[column]))),
         rows=(body.rows + 1).tolist(),
         positions=(body.columns[used] + 1).tolist(),
         transposed=grid.transposed,
-        notes=notes,
+        notes=tuple(notes),
     )
 
 
 def _is_units(grid: Grid, row: int) -> bool:
     cells, numeric = grid.numbers[row], np.isfinite(grid.numbers[row + 1 : row + 4]).any(axis=0)
-    if np.isfinite(cells).any() or not np.isinf(cells[numeric]).any():
+    if np.isfinite(cells).any() or not (np.isinf(cells[numeric]).any() or np.isnan(cells).all()):
         return False
     # A sample without one readable number still shares its class with others.
     below = grid.part(slice(row + 1, row + 1 + _BODY_SAMPLE))
     texts = grid.row(row)
-    shared = any(texts[j] and texts[j] in below.column(j) for j in np.flatnonzero(~numeric))
-    return not shared and not any(char.isdigit() for text in texts for char in text[:1])
+    if any(texts[j] and texts[j] in below.column(int(j)) for j in np.flatnonzero(~numeric)):
+        return False
+    return not any(re.match(r"[<>]?[-+]?\d[\d.,]*(?!/)", texts[j]) for j in np.flatnonzero(numeric))
 
 
 def _is_footnote(grid: Grid, row: int) -> bool:
@@ -176,12 +199,12 @@ def _is_footnote(grid: Grid, row: int) -> bool:
     return bool(grid.rows[row] > grid.rows[row - 1] + 1) or text[0] in "#*" or text.count(" ") > 1
 
 
-def _check_lengths(grid: Grid, used: np.typing.NDArray[np.intp]) -> None:
+def _check_lengths(grid: Grid, used: NDArray[np.intp]) -> None:
     """Refuse rows whose cells may have moved to the wrong column, or been cut off."""
     rows, columns = grid.rows, grid.columns[used]
     if grid.transposed:
         rows, columns = columns, rows
-    lengths = np.array([grid.lines[i].count(grid.separator) + 1 for i in rows.tolist()])
+    lengths = grid.lengths[rows]
     short = lengths <= columns.max(initial=0)
     if short.any():
         odd = int(np.argmax(short != short[0]))

@@ -52,7 +52,9 @@ def match_variables(
 
 def _measurements(table: Table, free: list[int]) -> list[int]:
     """Return the block of numeric columns, leaving out codes that text sets apart from it."""
-    numeric = np.isfinite(table.numbers).any(axis=0) | ~np.isinf(table.numbers).any(axis=0)
+    numeric = np.asarray(
+        np.isfinite(table.numbers).any(axis=0) | ~np.isinf(table.numbers).any(axis=0)
+    )
     blocks = [list(run) for is_numeric, run in groupby(free, lambda j: numeric[j]) if is_numeric]
     widest = max(blocks, key=len, default=[])
     apart = [j for block in blocks if block is not widest for j in block]

@@ -92,8 +92,9 @@ def _plain(value: Any) -> Any:
         # The code of an undefined element is -1.
         return np.array([*map(str, value.categories), ""], dtype=object)[value.codes]
     if issparse(value):
-        too_large = value.shape[0] * value.shape[1] > MAX_CELLS
-        return Undecoded("huge sparse matrix") if too_large else _plain(value.toarray())
+        sparse: Any = value
+        too_large = sparse.shape[0] * sparse.shape[1] > MAX_CELLS
+        return Undecoded("huge sparse matrix") if too_large else _plain(sparse.toarray())
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
     kind = type(value).__name__

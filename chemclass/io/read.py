@@ -272,8 +272,8 @@ def _replicates(table: Table, roles: Roles, column: int, notes: list[str]) -> ND
     if count == len(groups):
         return None
     notes.append(
-        f"Measurements that share {table.describe(column)} and the class are replicates: "
-        f"{len(groups)} of {counted(count, 'sample')}, each kept in one fold. "
+        f"Replicates, by {table.describe(column)} and class: "
+        f"{len(groups)} measurements of {counted(count, 'sample')}, each kept in one fold. "
         "groups='none' (--groups none) turns this off."
     )
     return groups

@@ -59,8 +59,8 @@ class Roles:
         self.n_classes = int(self.classes.max()) + 1
         self.numbers = table.numbers if len(rows) == len(table.rows) else table.numbers[rows]
         self.free = [j for j in range(len(table.names)) if j not in taken]
-        self.has_number = np.isfinite(self.numbers).any(axis=0)
-        self.has_text = np.isinf(self.numbers).any(axis=0)
+        self.has_number = np.asarray(np.isfinite(self.numbers).any(axis=0))
+        self.has_text = np.asarray(np.isinf(self.numbers).any(axis=0))
 
     def certain_non_variables(self) -> dict[int, str]:
         """Return the free columns that cannot be variables, each with the reason."""
@@ -115,7 +115,7 @@ class Roles:
         if self.n_classes < 2 or len(self.rows) < 2 * self.n_classes:
             return follows
         first = np.unique(self.classes, return_index=True)[1]
-        per_class = self.numbers[np.ix_(first, columns)]
+        per_class = self.numbers[first][:, columns]
         # A few rows rule out nearly every column at once.
         few = slice(None, None, len(self.rows) // 20 + 1)
         differs = np.abs(self.numbers[few][:, columns] - per_class[self.classes[few]]) > 0
@@ -236,7 +236,10 @@ class Roles:
 
     def replicates(self, column: int) -> NDArray[np.intp]:
         """Number the sets of rows that share both id and class; a row without an id is alone."""
-        ids = (text.casefold() or i for i, text in enumerate(self._texts(column)))
+        texts = self._texts(column)
+        if len(set(map(str.casefold, texts))) == len(texts):
+            return np.arange(len(texts))
+        ids = (text.casefold() or i for i, text in enumerate(texts))
         return codes(zip(ids, self.classes.tolist(), strict=True))
 
     def _texts(self, column: int) -> list[str]:

@@ -177,7 +177,9 @@ class Table:
         allow_missing: bool = False,
     ) -> NDArray[np.float64]:
         """Return cells as numbers, or name the first that is none; `advice` is for gaps."""
-        values = np.ascontiguousarray(self.numbers[np.ix_(rows, columns)])
+        kept = self.numbers if len(rows) == len(self.rows) else self.numbers[rows]
+        run = columns == list(range(columns[0], columns[-1] + 1))
+        values = kept[:, columns[0] : columns[-1] + 1].copy() if run else kept.take(columns, axis=1)
         if np.isfinite(values).all():
             return values
         if (text := np.isinf(values)).any():

@@ -91,7 +91,7 @@ def _write_excel(frame: pd.DataFrame, temporary: Path, index: bool, path: object
             raise ValueError(
                 f"Cannot export to {path}: Excel takes no control characters in text. Use .csv."
             ) from error
-        for row in writer.book.active.iter_rows():
+        for row in writer.book.worksheets[0].iter_rows():
             for cell in row:
                 if cell.data_type in ("f", "e"):  # openpyxl's guess for "=A1" and "#N/A"
                     cell.data_type = "s"
