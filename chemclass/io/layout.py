@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -55,7 +56,30 @@ def read_table(
         raise ValueError(f"{path} is empty.")
     view, notes = fallback
     row = _first_full_row(view)
-    return _table(view, row, notes, named=_is_header(view, row) if header is None else header)
+    table = _table(view, row, notes, named=_is_header(view, row) if header is None else header)
+    if label is not None and not variables and len(columns := table.matches(label)) == 1:
+        _check_guess(table, columns[0], header is None, samples_in is None)
+    return table
+
+
+def _check_guess(table: Table, label: int, header_guessed: bool, rows_guessed: bool) -> None:
+    """Refuse a layout that no name confirms, if the classes speak against it."""
+    texts = table.text(label)
+    sizes = Counter(texts)
+    repeated_names = table.named and 2 * len(set(table.names)) <= len(table.names) + 1
+    if rows_guessed and repeated_names and len(sizes) == len(texts) > 2:
+        raise ValueError(
+            f"{table.source}: no two rows share a class, but the header repeats itself. If the "
+            "samples are in columns, give samples_in='columns' (--samples-in columns)."
+        )
+    first = table.numbers[0][np.isfinite(table.numbers[0])]
+    only_single = [text for text, size in sizes.items() if size == 1] == texts[:1]
+    could_be_axis = first.size > 1 and _is_ordered(first)
+    if header_guessed and not table.named and only_single and could_be_axis and len(texts) > 2:
+        raise ValueError(
+            f"{table.source}: {quoted(texts[0])} could belong to a header or to a sample. "
+            "Give header=True (--header) or header=False (--no-header)."
+        )
 
 
 def _without_margins(grid: Grid) -> tuple[Grid, list[str]]:
@@ -115,31 +139,30 @@ def _first_full_row(grid: Grid) -> int:
     return int(np.argmax((2 * filled > np.percentile(filled, 75, method="lower")) | is_sample))
 
 
+@np.errstate(all="ignore")
 def _is_header(grid: Grid, row: int) -> bool:
     cells, body = grid.numbers[row], grid.numbers[row + 1 : row + 1 + _BODY_SAMPLE]
     if not len(body):
         return not np.isfinite(cells).any() or _is_axis(cells[np.isfinite(cells)], 5)
     numeric = np.isfinite(body).sum(axis=0) > np.isinf(body).sum(axis=0)
-    above = cells[numeric]
     numbered = numeric & np.isfinite(cells)
     axis, below = cells[numbered], body[:, numbered]
-    steps = np.diff(axis)
-    ordered = bool((steps > 0).all() or (steps < 0).all())
-    words = int(np.isinf(above).sum())
-    if words:
-        # One "n.d." among a sample's measurements does not make a header of them.
-        edges = np.flatnonzero(numbered)
-        inside = edges.size and np.isinf(cells[edges[0] : edges[-1]][numeric[edges[0] : edges[-1]]])
-        return words >= axis.size or (ordered and not np.any(inside)) or _is_axis(axis[1:], 5)
-    if axis.size < 3 or not ordered:
-        return False
+    ordered = _is_ordered(axis)
     # Numbers that name columns are evenly spaced, or far from the values beneath them.
-    low, high = np.nanmin(below, axis=0), np.nanmax(below, axis=0)
-    with np.errstate(all="ignore"):
-        far = (axis < 2 * low - high) | (axis > 2 * high - low)
-        fractions = bool((below % 1 > 0).any()) and not (axis % 1).any()
+    measured = np.where(np.isfinite(below), below, np.nan)
+    low, high = np.fmin.reduce(measured), np.fmax.reduce(measured)
+    far = (axis < 2 * low - high) | (axis > 2 * high - low)
+    fractions = bool((measured % 1 > 0).any()) and not (axis % 1).any()
     evenly = _is_axis(axis, 3 if fractions else 5) and not _is_axis(below[0], 3)
-    return evenly or (len(body) > 3 and bool(far.all()))
+    if words := int(np.isinf(cells[numeric]).sum()):
+        # An "n.d." among a sample's measurements does not make a header of them.
+        apart = 2 * far.sum() > axis.size
+        return evenly or words > 2 * axis.size or bool(apart and (ordered or words >= axis.size))
+    return evenly or (ordered and axis.size > 2 and len(body) > 3 and bool(far.all()))
+
+
+def _is_ordered(values: NDArray[np.float64]) -> bool:
+    return bool((values[1:] > values[:-1]).all() or (values[1:] < values[:-1]).all())
 
 
 def _is_axis(values: NDArray[np.float64], shortest: int) -> bool:

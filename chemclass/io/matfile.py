@@ -12,10 +12,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.io.matcheck import check_framing
 from chemclass.io.wording import listed
 
 # 2 GB of float64.
 MAX_CELLS = 250_000_000
+# Not OSError, by which the decoder tells that the file ends too early.
+_DECODING_ERRORS = (ValueError, TypeError, LookupError, AttributeError, NotImplementedError)
 
 
 @dataclass(frozen=True)
@@ -41,19 +44,18 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     anything else                     `Undecoded`
     ================================  =====================================================
     """
-    from matio import load_from_mat
-
     path = Path(path)
-    with path.open("rb") as file:
-        if not file.read(1):
-            raise ValueError(f"{path} is empty.")
+    content = path.read_bytes()
+    if not content:
+        raise ValueError(f"{path} is empty.")
     try:
+        check_framing(content)
+        del content
         with warnings.catch_warnings():
             # mat-io warns of each object that it leaves undecoded.
             warnings.simplefilter("ignore")
             warnings.filterwarnings("error", "Unreadable variable")
-            stored = load_from_mat(str(path))
-            workspace = {k: _plain(v) for k, v in stored.items() if not k.startswith("__")}
+            workspace = _decode(str(path))
     except Exception as error:  # A damaged file can raise any type from deep inside the decoder.
         raise ValueError(
             f"{path} is not a MATLAB file, or is cut short or damaged ({listed([error])[:80]}). "
@@ -62,6 +64,28 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     if not workspace:
         raise ValueError(f"{path} holds no variables.")
     return workspace
+
+
+def _decode(path: str) -> dict[str, Any]:
+    from matio import load_from_mat, whosmat
+
+    def load(names: list[str] | None) -> dict[str, Any]:
+        stored = load_from_mat(path, variable_names=names, spmatrix=False)
+        return {name: _plain(value) for name, value in stored.items() if not name.startswith("__")}
+
+    try:
+        return load(None)
+    except _DECODING_ERRORS:
+        # One odd variable must not cost the user the others.
+        workspace: dict[str, Any] = {}
+        for name, (_, kind) in whosmat(path).items():
+            try:
+                workspace |= load([name])
+            except _DECODING_ERRORS:
+                workspace[name] = Undecoded(str(kind))
+        if all(isinstance(value, Undecoded) for value in workspace.values()):
+            raise
+        return workspace
 
 
 def squeezed(value: Any) -> Any:
@@ -93,6 +117,8 @@ def _plain(value: Any) -> Any:
         return np.array([*map(str, value.categories), ""], dtype=object)[value.codes]
     if issparse(value):
         sparse: Any = value
+        if sparse.format == "csc":
+            sparse.check_format()  # Filling the array trusts the stored indices.
         too_large = sparse.shape[0] * sparse.shape[1] > MAX_CELLS
         return Undecoded("huge sparse matrix") if too_large else _plain(sparse.toarray())
     if isinstance(value, Mapping):

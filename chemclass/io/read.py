@@ -88,14 +88,17 @@ def read_data(
     path = Path(path)
     if samples_in not in (None, "rows", "columns"):
         raise ValueError(f"{option('samples_in')} is 'rows' or 'columns', not {samples_in!r}.")
+    if not isinstance(like, Dataset | None):
+        raise TypeError(f"like= takes the training Dataset, not {type(like).__name__}.")
     if like is not None and variables is not None:
         raise ValueError("Give like= or variables=, not both.")
+    x = as_names(x) or None
     ungrouped = str(groups).lower() == "none" and groups is not None
     names = {"y": y, "id": id, "groups": None if ungrouped else groups}
     for argument, name in names.items():
         if not isinstance(name, str | int | np.integer | None):
             raise TypeError(f"{argument}= takes the name or position of one column, not {name!r}.")
-    training = list(like.variables) if like else None if variables is None else as_names(variables)
+    training = as_names(like.variables if like else variables) or None
     settled = x is not None
     if path.suffix.lower() == ".mat":
         from chemclass.io.mattable import read_mat_table
@@ -114,55 +117,16 @@ def read_data(
             samples_in=samples_in,
             header=header,
         )
-    layout = like.layout if like else None
-    same_layout = False
-    if layout and not (table.named or table.matrix) and len(table.names) == len(layout.names):
-        table, same_layout = replace(table, names=layout.names), True
-
     # A test file is read with the training file's options, and may lack what only training needs.
     strict = training is None
-    given = {
-        role: table.find(name, role)
-        for role, name in names.items()
-        if name is not None and (strict or role == "y" or table.matches(name))
-    }
-    if layout:
-        for role, column in (("y", layout.y), ("id", layout.id)):
-            if column is not None:
-                for found in [column] if same_layout else table.called(layout.names[column])[:1]:
-                    given.setdefault(role, found)
+    table, given, inherited = _locate(table, names, like.layout if like else None, strict)
     ignored = table.select(ignore, "ignore", required=strict)
     taken = {*given.values(), *ignored}
     notes = list(table.notes)
     rows, labels = _classes(table, given.get("y"), exclude_class, like, strict, notes)
     roles = Roles(table, rows, None if labels is None else codes(labels.tolist()), taken)
 
-    chosen: Sequence[int] = table.matrix or roles.free
-    if x is not None:
-        chosen = table.select(x, "x", required=strict) or roles.free
-    columns = [j for j in chosen if j not in taken]
-    reasons = {}
-    if training is not None:
-        by_name = False
-        if layout and same_layout:
-            columns = layout.variables
-        else:
-            columns, by_name = match_variables(
-                table, training, columns, listed_by_user=x is not None
-            )
-        if not by_name:
-            notes.append(
-                f"{table.source}: variables were matched to the training variables by position, "
-                "for want of names."
-            )
-    elif x is None and not table.matrix:
-        reasons = roles.certain_non_variables()
-        columns = [j for j in columns if j not in reasons]
-    if not columns:
-        raise ValueError(
-            f"{table.source} has no numeric {table.noun} to use as a variable. Check its "
-            f"separator and {option('samples_in')}, or name the variables with {option('x')}."
-        )
+    columns, reasons = _variables(roles, x, training, inherited, notes)
     X = table.values(
         rows,
         columns,
@@ -205,8 +169,66 @@ def read_data(
         named=table.named,
         notes=(*notes, *_copies_and_gaps(X, like, strict)),
         summary=_summary(table, X, labels, id_column, left_out),
-        layout=Layout(table.names, given.get("y"), id_column, columns),
+        layout=None if table.matrix else Layout(table.names, given.get("y"), id_column, columns),
     )
+
+
+def _locate(
+    table: Table, names: dict[str, Name | None], layout: Layout | None, strict: bool
+) -> tuple[Table, dict[str, int], list[int] | None]:
+    """Find the columns of y, id and groups, and the variables if `layout` settles them."""
+    inherited = None
+    if layout and not (table.named or table.matrix) and len(table.names) == len(layout.names):
+        renamed = replace(table, names=layout.names)
+        if names["y"] is None or renamed.matches(names["y"]) == [layout.y]:
+            table, inherited = renamed, layout.variables
+    given = {
+        role: table.find(name, role)
+        for role, name in names.items()
+        if name is not None and (strict or role == "y" or table.matches(name))
+    }
+    if layout:
+        for role, column in (("y", layout.y), ("id", layout.id)):
+            if column is not None:
+                for found in [column] if inherited else table.called(layout.names[column]):
+                    given.setdefault(role, found)
+    return table, given, inherited
+
+
+def _variables(
+    roles: Roles,
+    x: Names | None,
+    training: list[str] | None,
+    inherited: list[int] | None,
+    notes: list[str],
+) -> tuple[list[int], dict[int, str]]:
+    """Return the columns of X, and why others are certainly not among them."""
+    table = roles.table
+    chosen: Sequence[int] = table.matrix or roles.free
+    # Names decide where there are any: a range of the training file may span other columns here.
+    by_name = bool(training and table.named and training != default_names(len(training)))
+    if x is not None and not by_name:
+        chosen = table.select(x, "x", required=training is None) or roles.free
+    columns = [j for j in chosen if j not in roles.taken]
+    reasons = {}
+    if inherited:
+        columns = inherited
+    elif training is not None:
+        columns, by_name = match_variables(table, training, columns, listed_by_user=x is not None)
+    elif x is None and not table.matrix:
+        reasons = roles.certain_non_variables()
+        columns = [j for j in columns if j not in reasons]
+    if not columns:
+        raise ValueError(
+            f"{table.source} has no numeric {table.noun} to use as a variable. Check its "
+            f"separator and {option('samples_in')}, or name the variables with {option('x')}."
+        )
+    if training and not by_name:
+        notes.append(
+            f"{table.source}: variables were matched to the training variables by position, "
+            "for want of names."
+        )
+    return columns, reasons
 
 
 def _classes(

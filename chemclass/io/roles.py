@@ -26,6 +26,7 @@ _CLASS_NAME = re.compile(rf"(?:class|group|label|target|category){_NUMBERED}|cod
 _ALMOST_NUMBER = re.compile(
     r"[<>≤≥~$€£]?\s*[-+]?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d+)?(?:[eEdD][-+]\d+)?(?:\s*[%€]|\s[^\d\s]+)?"
 )
+_PADDED = re.compile(r"0\d+")
 _ID = "a sample id"
 _REPLICATE = "a replicate or batch number"
 _CODING = "a second coding of the class"
@@ -118,7 +119,8 @@ class Roles:
         per_class = self.numbers[first][:, columns]
         # A few rows rule out nearly every column at once.
         few = slice(None, None, len(self.rows) // 20 + 1)
-        differs = np.abs(self.numbers[few][:, columns] - per_class[self.classes[few]]) > 0
+        values, expected = self.numbers[few][:, columns], per_class[self.classes[few]]
+        differs = (values < expected) | (values > expected)
         for k in np.flatnonzero(~differs.any(axis=0)):
             values = self.numbers[:, columns[k]]
             known = ~np.isnan(values)
@@ -129,6 +131,7 @@ class Roles:
             )
         return follows
 
+    @np.errstate(all="ignore")
     def suspects(self, variables: list[int]) -> dict[int, str]:
         """Return the variables that could be something else, each with what that is."""
         head = self.numbers[:50][:, variables]
@@ -150,6 +153,8 @@ class Roles:
                 found.setdefault(j, _CODING)
         outer = {*variables[:_OUTER], *variables[-_OUTER:]}
         for j in whole if 2 * len(whole) < len(variables) else whole & outer:
+            if j in outer and any(map(_PADDED.fullmatch, self._texts(j)[:50])):
+                found.setdefault(j, _ID)
             leads_fractions = j == variables[0] and len(whole) == 1 < len(variables)
             if role := self._pattern(self.numbers[:, j], leads_fractions):
                 found.setdefault(j, role)

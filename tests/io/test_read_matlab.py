@@ -63,6 +63,15 @@ def test_values_become_plain(save_v5):
     assert squeezed(space["model"]["none"]).shape == (0,)
 
 
+def test_one_undecodable_variable_does_not_cost_the_others(save_v5):
+    path = save_v5(odd=np.ones((3, 5)), X=X)
+    shape, wrong = np.int32([3, 5]).tobytes(), np.int32([4, 5]).tobytes()
+    path.write_bytes(path.read_bytes().replace(shape, wrong))
+    space = read_workspace(path)
+    assert space["odd"] == Undecoded("double")
+    np.testing.assert_array_equal(space["X"], X)
+
+
 def test_a_recorded_struct_matches_scipy():
     path = CASES / "drawn_plsda_boot.mat"
     ours, theirs = read_workspace(path), loadmat(path, simplify_cells=True)
@@ -81,7 +90,7 @@ def test_an_unknown_object_does_not_fail_the_file(save):
 @pytest.mark.parametrize(
     "labels",
     [
-        cell([np.array([label]) for label in LABELS] + [None])[:-1],
+        np.fromiter((np.array([label]) for label in LABELS), dtype=object).reshape(-1, 1),
         np.array([label.ljust(5) for label in LABELS]),
         np.array(LABELS, dtype=np.dtypes.StringDType()).reshape(1, -1),
         pd.Categorical(LABELS),

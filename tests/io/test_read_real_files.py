@@ -9,21 +9,21 @@ from chemclass.io.read import read_data
 
 
 def cells(path, **options):
-    return pd.read_csv(path, float_precision="round_trip", **options)
+    return pd.read_csv(path, dtype=str, **options).to_numpy()
 
 
 @pytest.mark.parametrize(("y", "first"), [("Wavenumbers", "Greece"), ("Group Code", 1)])
 def test_olive_oils_in_columns(real_data, y, first):
     path = real_data / "FTIR_Spectra_olive_oils.csv"
     data = read_data(path, y)
-    np.testing.assert_array_equal(data.X, cells(path, skiprows=2, index_col=0).T)
+    np.testing.assert_array_equal(data.X, cells(path, skiprows=2, index_col=0).T.astype(float))
     assert (data.X.shape, data.y[0]) == ((120, 570), first)
     np.testing.assert_array_equal(data.groups, np.arange(120) // 2)
 
 
 def test_milk_ids_recur_in_every_class(real_data):
     data = read_data(real_data / "milk-powder.csv", "labels")
-    np.testing.assert_array_equal(data.X, cells(real_data / "milk-powder.csv").iloc[:, 2:])
+    np.testing.assert_array_equal(data.X, cells(real_data / "milk-powder.csv")[:, 2:].astype(float))
     assert (np.unique(data.y).tolist(), data.groups) == (list(range(1, 12)), None)
 
 
@@ -33,7 +33,7 @@ def test_elements_and_their_headerless_test_file(real_data):
     path = real_data / "plsda3_test.csv"
     for options in ({"like": train, "y": "Class"}, {"variables": train.variables, "y": 2}):
         test = read_data(path, **options)
-        np.testing.assert_array_equal(test.X, cells(path, header=None).iloc[:, 3:])
+        np.testing.assert_array_equal(test.X, cells(path, header=None)[:, 3:].astype(float))
         assert (set(test.y), test.ids[0]) == ({"THA2"}, "tha_069")
 
 

@@ -127,6 +127,14 @@ def test_test_file_is_matched_by_name_in_any_order(read):
         read(FRAME.drop(columns=["b", "d"]), like=train)
 
 
+def test_training_options_do_not_misplace_test_columns(read):
+    train = read(FRAME, x="a:c")
+    np.testing.assert_array_equal(read(FRAME[[*"bacd", "Class"]], x="a:c", like=train).X, train.X)
+    train = read(FRAME.assign(Class=ROW // 8))
+    test = read(with_column("k", ROW // 8, frame=FRAME[list("abcd")]), 1, header=False, like=train)
+    np.testing.assert_array_equal(test.X, train.X)
+
+
 def test_names_that_differ_in_case_alone_are_not_confused(read):
     frame = FRAME.rename(columns={"a": "Co", "b": "CO"})
     train = read(frame)

@@ -9,6 +9,7 @@ import pytest
 from scipy.io import savemat
 
 from chemclass.io.columns import read_columns
+from chemclass.io.matfile import read_workspace
 from chemclass.io.read import read_data
 
 ROUNDS = int(os.environ.get("CHEMCLASS_FUZZ_ROUNDS", "150"))
@@ -42,6 +43,20 @@ def sample_file(path, kind):
     else:
         frame.to_csv(path, index=False, sep="," if kind == "csv" else "\t")
     return path.read_bytes()
+
+
+@pytest.mark.parametrize("value", [0x08, 0x0E, 0x77])
+def test_no_wrong_byte_in_an_uncompressed_workspace_ends_the_process(tmp_path, value):
+    path = tmp_path / "data.mat"
+    savemat(path, {"X": np.eye(2), "word": "oak", "last": 1.0})
+    content, refused = path.read_bytes(), 0
+    for place in range(128, len(content)):
+        path.write_bytes(content[:place] + bytes([value]) + content[place + 1 :])
+        try:
+            assert read_workspace(path)
+        except ValueError:
+            refused += 1
+    assert 0 < refused < len(content) - 128
 
 
 def damaged(content, rng):
