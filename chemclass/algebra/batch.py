@@ -1,0 +1,67 @@
+"""The scaled X of many models at once, known only through its products."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats
+
+
+@dataclass(eq=False)
+class Batch:
+    """Model b sees (matrix − intercept · offset[b]) · factor[b], with its rows weighted.
+
+    Every leading axis is either one entry per model or a single shared one. Rows of weight 0 ride
+    along and come out projected on their model.
+
+    Attributes
+    ----------
+    matrix : (rows, columns), or (models, rows, columns)
+    weights : (models, rows)
+    intercept : (models, rows)
+        1 for a sample. A row that stands in for many samples has another value.
+    centred : bool
+        Whether the columns are centred on the weighted rows. The recursion does that by keeping
+        all scores orthogonal to the intercept, which is cheaper than an offset.
+    squares, raw_squares : (models, columns)
+        As in `FoldScalings`.
+    n_variables : int or None
+        Only so many leading columns are variables; the others merely carry inner products.
+    """
+
+    matrix: Floats
+    weights: Floats
+    intercept: Floats
+    centred: bool
+    squares: Floats
+    raw_squares: Floats
+    offset: Floats | None = None
+    factor: Floats | None = None
+    n_variables: int | None = None
+
+    def to_columns(self, weighted: Floats) -> Floats:
+        """Multiply (models, k, rows) by X."""
+        product = _multiply(weighted, self.matrix)
+        if self.offset is not None:
+            totals = np.vecdot(weighted, self.intercept[:, None])
+            product -= totals[..., None] * self.offset[:, None]
+        if self.factor is not None:
+            product *= self.factor[:, None]
+        return product
+
+    def to_rows(self, vectors: Floats) -> Floats:
+        """Multiply (models, k, columns) by Xᵀ."""
+        if self.factor is not None:
+            vectors = vectors * self.factor[:, None]
+        product = _multiply(vectors, self.matrix.mT)
+        if self.offset is not None:
+            totals = np.vecdot(vectors, self.offset[:, None])
+            product -= totals[..., None] * self.intercept[:, None]
+        return product
+
+
+def _multiply(vectors: Floats, matrix: Floats) -> Floats:
+    if matrix.ndim == 3:
+        return vectors @ matrix
+    # One product for all models reads the matrix once, where a stack of them would for each.
+    return (vectors.reshape(-1, len(matrix)) @ matrix).reshape(*vectors.shape[:2], -1)

@@ -1,0 +1,70 @@
+"""Folds as row weights, and the dealing of rows into stratified folds."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats, Ints
+
+
+class Fold(NamedTuple):
+    """The held-out rows, and how often each row trains; None means all the others, once."""
+
+    test: Ints
+    counts: Ints | None = None
+
+    def train(self, n_rows: int) -> Ints:
+        return np.repeat(np.arange(n_rows), fold_weights([self], n_rows)[0].astype(np.intp))
+
+
+def fold_weights(folds: Sequence[Fold], n_rows: int) -> Floats:
+    """Give the training weight of each row in each fold, as folds × rows."""
+    weights = np.ones((len(folds), n_rows))
+    for row, fold in zip(weights, folds, strict=True):
+        if fold.counts is None:
+            row[fold.test] = 0.0
+        else:
+            row[:] = fold.counts
+    return weights
+
+
+def folds_from_numbers(fold_of_row: Ints) -> list[Fold]:
+    """Hold out in turn the rows that share a number."""
+    order = np.argsort(fold_of_row, kind="stable")
+    ends = np.cumsum(np.bincount(fold_of_row)).tolist()
+    return [Fold(order[a:b]) for a, b in zip([0, *ends], ends, strict=False) if b > a]
+
+
+def class_table(units: Ints, codes: Ints) -> Ints:
+    """Count the rows of each class in each unit, as units × classes."""
+    n_classes = int(codes.max()) + 1
+    cells = np.bincount(units * n_classes + codes, minlength=(int(units.max()) + 1) * n_classes)
+    return cells.reshape(-1, n_classes)
+
+
+def deal(codes: Ints, groups: Ints | None, n_folds: int, rng: np.random.Generator) -> list[Fold]:
+    """Deal the rows of each class, or whole groups of rows, evenly into folds at random.
+
+    Every class starts at the first fold. The spare rows then meet in the same folds, which keeps
+    the class shares as equal as they can be; unequal shares bias the AUC of uncentred models.
+    """
+    if groups is None:
+        order = rng.permutation(len(codes))
+        order = order[np.argsort(codes[order].astype(np.int16), kind="stable")]
+        sizes = np.bincount(codes)
+        fold_of_row = np.empty(len(codes), dtype=np.min_scalar_type(n_folds))
+        fold_of_row[order] = (np.arange(len(codes)) - np.repeat(sizes.cumsum() - sizes, sizes)) % (
+            n_folds
+        )
+        return folds_from_numbers(fold_of_row)
+
+    table = class_table(groups, codes)
+    shares = table / np.maximum(table.sum(axis=0), 1)
+    order = rng.permutation(len(table))
+    held = np.zeros((n_folds, table.shape[1]))
+    fold_of_group = np.empty(len(table), dtype=np.intp)
+    for group in order[np.argsort(-table.sum(axis=1)[order], kind="stable")]:
+        fold_of_group[group] = emptiest = (held @ shares[group]).argmin()
+        held[emptiest] += shares[group]
+    return folds_from_numbers(fold_of_group[groups])

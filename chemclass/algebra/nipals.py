@@ -1,0 +1,256 @@
+"""NIPALS PLS2 on class membership, for a batch of models, with the toolbox's early stop.
+
+X is never deflated. The recursion carries E, the residual of Y, and Z = XXᵀE with the scores so
+far projected off. A pass with u = Ec then gives t ∝ Zc and the next c ∝ Sc, where S = EᵀZ, so all
+passes happen in a space as small as the number of classes.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from chemclass.algebra.arrays import Bools, Floats, Ints, ratio_or_zero
+from chemclass.algebra.batch import Batch
+from chemclass.algebra.thresholds import NormalCurves
+
+_STOP = 1e-8
+_MOST_PASSES = 2000
+# Z keeps the rounding errors of its last computation, so it is renewed after a 1e4-fold fall.
+_STALE = 1e-8
+_Y_FITTED = 1e-24
+
+
+@dataclass(eq=False)
+class Components:
+    """What the recursion found. A model that ran out of covariance has zeros from there on.
+
+    Attributes
+    ----------
+    scores : (models, components, rows)
+        Of length 1 under the weights.
+    y_loadings : (models, components, classes)
+    curves : each (models, components, classes)
+        Those of the model with that many components.
+    class_sizes : (models, classes)
+    n_found, rank : (models,)
+        The rank is exact where it ended the recursion, and otherwise an upper bound.
+    directions : (models, components, rows), or None
+        The vectors u from which the weights follow as Xᵀu.
+    """
+
+    scores: Floats
+    y_loadings: Floats
+    curves: NormalCurves
+    class_sizes: Floats
+    n_found: Ints
+    rank: Ints
+    directions: Floats | None
+
+
+def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = False) -> Components:
+    """Extract components for the class tables `member` (models or 1, classes, rows)."""
+    state = _Recursion(batch, member, n_components)
+    n_models, n_classes = state.sizes.shape
+    y_loadings = np.empty((n_models, n_components, state.width))
+    sums = np.empty((n_models, n_components, n_classes, state.width))
+    squares = np.empty((n_models, n_components, 2, n_classes))
+    u = np.empty_like(state.scores[:, 1:]) if directions else None
+
+    state.renew()
+    for a in range(n_components):
+        c = state.direction()
+        if u is not None:
+            u[:, a] = np.vecmat(c, state.residual)
+        y_loadings[:, a] = state.deflate(c, last=a + 1 == n_components)
+        sums[:, a] = state.dummy @ state.residual.mT
+        squares[:, a] = state.residual_squares
+
+    return Components(
+        state.scores[:, 1:],
+        y_loadings @ state.basis.T,
+        _normal_curves(sums @ state.basis.T, squares, state.sizes, batch.centred),
+        state.sizes,
+        state.n_found,
+        state.rank(),
+        u,
+    )
+
+
+@cache
+def _class_basis(n_classes: int, centred: bool) -> Floats:
+    """Give orthonormal columns that span Y's rows; centred, these sum to 0 and lose a dimension."""
+    if not centred:
+        return np.eye(n_classes)
+    contrasts = np.eye(n_classes)[:, 1:] - 1 / n_classes
+    return np.linalg.qr(contrasts)[0]
+
+
+class _Recursion:
+    """The state between components. `residual` holds E times the row weights."""
+
+    def __init__(self, batch: Batch, member: Bools, n_components: int) -> None:
+        self.batch = batch
+        self.weights = batch.weights[:, None]
+        self.basis = _class_basis(member.shape[1], batch.centred)
+        self.width = self.basis.shape[1]
+        self.dummy = member * batch.intercept[:, None]
+        self.sizes = np.vecdot(self.dummy, self.weights * batch.intercept[:, None])
+        total = self.sizes.sum(axis=1, keepdims=True)
+        # The starting column is chosen on the toolbox's Y, which is not centred.
+        self.uncentred_excess = self.sizes**2 / total * batch.centred
+        sides = np.stack([member, ~member], axis=1)
+        self.sides = sides * ratio_or_zero(1.0, self.weights)[:, None]
+
+        self.residual = (self.basis.T @ self.dummy) * self.weights
+        self.fitted_below = _Y_FITTED * total[:, 0]
+        n_models, _, n_rows = self.residual.shape
+        self.scores = np.empty((n_models, n_components + 1, n_rows))
+        self.scores[:, 0] = batch.intercept / np.sqrt(total) * batch.centred
+        self.n_scores = 1
+        self.n_found = np.zeros(n_models, dtype=np.intp)
+        self.alive = np.ones(n_models, dtype=bool)
+        self.unexplained = np.tile(batch.squares, (n_models // len(batch.squares), 1))
+        # A covariance this small, for a unit of Y, is rounding in the recursion or in the data.
+        self.noise = 1e-22 * batch.squares + 1e-30 * batch.raw_squares
+
+    def renew(self) -> None:
+        """Compute Z afresh, and freeze the models that have nothing left to fit."""
+        scores = self.scores[:, : self.n_scores]
+        self.residual -= _combine(self.residual @ scores.mT, scores) * self.weights
+        self._measure_residual()
+        left = self.residual_squares.sum(axis=(1, 2))
+        covariance = self.batch.to_columns(self.residual)
+        strength = np.einsum("mkc,mkc->mc", covariance, covariance)
+        self.alive &= (strength > self.noise * left[:, None]).any(axis=1)
+        self.alive &= left > self.fitted_below
+        self.Z = self._off_scores(self.batch.to_rows(covariance))
+        self.Z *= self.alive[:, None, None]
+        self.M = (self.Z * self.weights) @ self.Z.mT
+        self.stale_below = _STALE * self.M.trace(axis1=1, axis2=2)
+
+    def direction(self) -> Floats:
+        """Give the c of the pass at which each model stops, scaled for scores of length 1."""
+        if (self.M.trace(axis1=1, axis2=2) < self.stale_below).any():
+            self.renew()
+        squares = self.residual_squares.sum(axis=1) + self.uncentred_excess
+        largest = squares >= (1 - 1e-10) * squares.max(axis=1, keepdims=True)
+        c = self.basis[largest.argmax(axis=1)]
+        if self.width > 1:
+            S = self.residual @ self.Z.mT
+            first, c = _passes(S, self.M, c, 48)
+            c = self._stop_at_first_pass(first, c)
+        lengths = np.sqrt(np.abs(np.vecdot(np.vecmat(c, self.M), c)))
+        return ratio_or_zero(c, lengths[:, None])
+
+    def deflate(self, c: Floats, last: bool) -> Floats:
+        """Take out the component with scores Zc, and give its Y loadings."""
+        t = _combine(c[:, None], self.Z)
+        self.scores[:, self.n_scores] = t[:, 0]
+        self.n_scores += 1
+        self.n_found += self.alive
+        weighted = t * self.weights
+        q = self.residual @ t.mT
+        self.residual -= q * weighted
+        self._measure_residual()
+        p = self.batch.to_columns(weighted)
+        self.unexplained -= np.square(p[:, 0])
+        if not last:
+            taken = np.concatenate([t, self._off_scores(self.batch.to_rows(p))], axis=1)
+            self.Z -= np.concatenate([self.M @ c[..., None], q], axis=2) @ taken
+            self.M = (self.Z * self.weights) @ self.Z.mT
+        return q[..., 0]
+
+    def rank(self) -> Ints:
+        batch = self.batch
+        bound: Ints = np.minimum(
+            np.count_nonzero(batch.weights, axis=1) - batch.centred,
+            np.count_nonzero(batch.squares, axis=1),
+        )
+        spent = (self.unexplained <= 1e-10 * batch.squares + 1e4 * self.noise).all(axis=1)
+        if not spent.any():
+            return np.broadcast_to(bound, spent.shape)
+        # That subtraction cannot tell a faint remainder from none; the covariance can.
+        if (spent & self.alive).any():
+            self.renew()
+        return np.where(spent & ~self.alive, np.minimum(self.n_found, bound), bound)
+
+    def _measure_residual(self) -> None:
+        """Sum each class's squared residuals, over its members and over the others."""
+        if self.width == 1:
+            squares = 0.5 * np.square(self.residual)
+        else:
+            squares = self.basis @ self.residual
+            squares *= squares
+        self.residual_squares: Floats = np.vecdot(self.sides, squares[:, None])
+
+    def _off_scores(self, vectors: Floats) -> Floats:
+        scores = self.scores[:, : self.n_scores]
+        vectors -= _combine((vectors * self.weights) @ scores.mT, scores)
+        return vectors
+
+    def _stop_at_first_pass(self, first: Floats, later: Floats) -> Floats:
+        """Keep the first pass where it reproduces the deflated X's largest column."""
+        unexplained = self.unexplained[:, : self.batch.n_variables]
+        largest = unexplained.max(axis=1)
+        length = np.vecdot(np.vecmat(first, self.M), first)
+        if not (np.abs(length - largest) < 3 * _STOP**0.5 * largest).any():
+            return later
+        pick = np.arange(self.unexplained.shape[1]) == unexplained.argmax(axis=1)[:, None, None]
+        column = self._off_scores(self.batch.to_rows(pick.astype(float)))
+        moved = first[:, None] @ self.Z - column
+        stops = np.vecdot(moved * self.weights, moved) <= _STOP * largest[:, None]
+        return np.where(stops, first, later)
+
+
+def _combine(coefficients: Floats, vectors: Floats) -> Floats:
+    # NumPy does not hand a product over a single term to BLAS, and is slow at it.
+    return coefficients * vectors if vectors.shape[1] == 1 else coefficients @ vectors
+
+
+def _passes(S: Floats, M: Floats, start: Floats, n_passes: int) -> tuple[Floats, Floats]:
+    """Give c at the first pass and at the stopping one, each scaled for weights of length 1.
+
+    In the eigenvectors of S a pass only multiplies by the eigenvalues, so many are made at once.
+    """
+    values, vectors = np.linalg.eigh(S)
+    values = np.maximum(values, 0.0)
+    c = np.empty((len(S), n_passes, len(S[0])))
+    c[:, 0] = np.vecmat(start, vectors)
+    # Lets a starting column that has no covariance at all find the leading direction.
+    c[:, 0, -1] += 1e-30
+    c[:, 1:] = ratio_or_zero(values, values[:, -1:])[:, None]
+    c.cumprod(axis=1, out=c)
+    c *= ratio_or_zero(1.0, np.sqrt(np.square(c) @ values[..., None]))
+    c = c @ vectors.mT
+    Mc = c @ M
+    moved = np.einsum("mkc,mkc->mk", c[:, 1:] - c[:, :-1], Mc[:, 1:] - Mc[:, :-1])
+    stops = moved <= _STOP * np.einsum("mkc,mkc->mk", c[:, :-1], Mc[:, :-1])
+    slow = ~stops.any(axis=1)
+    stops[:, -1] = True
+    last = c[np.arange(len(c)), stops.argmax(axis=1) + 1]
+    if n_passes < _MOST_PASSES and slow.any():
+        more = min(8 * n_passes, _MOST_PASSES)
+        last[slow] = _passes(S[slow], M[slow], start[slow], more)[1]
+    return c[:, 0], last
+
+
+def _normal_curves(sums: Floats, squares: Floats, sizes: Floats, centred: bool) -> NormalCurves:
+    """Turn sums of residuals into the moments of the responses.
+
+    Within one side of a class the target is constant, so response and residual have the same
+    spread; and the residuals' spread does not drown in rounding when a model overfits.
+    """
+    sizes = sizes[:, None]
+    total = sizes.sum(axis=2, keepdims=True)
+    member_sums = sums.diagonal(axis1=2, axis2=3)
+    moments = []
+    for target, size, side_sums, side_squares in (
+        (1.0, sizes, member_sums, squares[:, :, 0]),
+        (0.0, total - sizes, sums.sum(axis=2) - member_sums, squares[:, :, 1]),
+    ):
+        scatter = side_squares - side_sums**2 / size
+        scatter *= scatter > 1e-14 * side_squares
+        moments.append(target - centred * sizes / total - side_sums / size)
+        moments.append(np.sqrt(scatter / np.maximum(size - 1, 1)))
+    return NormalCurves(*moments)

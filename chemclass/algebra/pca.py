@@ -1,0 +1,42 @@
+"""Principal components of a scaled matrix, which is not centred again."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Pca:
+    """Loadings (variables, components), and all min(n, p) eigenvalues s² / (n − 1)."""
+
+    loadings: Floats
+    eigenvalues: Floats
+    n_samples: int
+
+    @classmethod
+    def learn(cls, X: Floats, n_components: int) -> Self:
+        """Keep at most `n_components` loadings, each with its largest element positive."""
+        n, p = X.shape
+        if n >= p:
+            # The triangle has X's singular values and loadings, and spares the left vectors.
+            _, values, right = np.linalg.svd(np.linalg.qr(X, mode="r") if n > 2 * p else X, False)
+            loadings = right[:n_components].T
+        else:
+            left, values, _ = np.linalg.svd(X.T, full_matrices=False)
+            loadings = left[:, :n_components]
+        peaks = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
+        return cls(loadings * np.sign(peaks), values**2 / max(n - 1, 1), n)
+
+    @staticmethod
+    def eigenvalues_of(X: Floats) -> Floats:
+        """Give the eigenvalues alone, which takes a fraction of the time."""
+        tall = X if len(X) >= X.shape[1] else X.T
+        values: Floats = np.asarray(np.linalg.svdvals(tall), dtype=float)
+        return values**2 / max(len(X) - 1, 1)
+
+    @property
+    def rank(self) -> int:
+        return int(np.count_nonzero(self.eigenvalues > 1e-24 * self.eigenvalues[0]))

@@ -1,0 +1,76 @@
+"""One PLS model with all its vectors: a batch of one, completed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats, Ints, RankError, one_hot, ratio_or_zero
+from chemclass.algebra.batch import Batch
+from chemclass.algebra.nipals import nipals
+from chemclass.algebra.scaling import Scaling
+from chemclass.algebra.thresholds import NormalCurves
+
+
+@dataclass(frozen=True, eq=False)
+class Pls:
+    """Components as columns, and the curves (components, classes) of each smaller model too."""
+
+    T: Floats
+    P: Floats
+    W: Floats
+    U: Floats
+    Q: Floats
+    curves: NormalCurves
+
+
+def fit_pls(X: Floats, scaling: Scaling, codes: Ints, n_classes: int, n_components: int) -> Pls:
+    """Fit to the scaled X."""
+    n = len(X)
+    squares = scaling.squares(n)[None]
+    raw_squares = squares + n * (scaling.offset / scaling.divisor) ** 2
+    ones = np.ones((1, n))
+    batch = Batch(X, ones, ones, scaling.centred, squares, raw_squares)
+    Y = one_hot(codes, n_classes)
+    found = nipals(batch, Y[None], min(n_components, *X.shape), directions=True)
+    rank, a = int(found.rank[0]), int(found.n_found[0])
+    if n_components > rank:
+        raise RankError.for_components(n_components, rank)
+
+    assert found.directions is not None
+    unit_scores, unit_q = found.scores[0], found.y_loadings[0]
+    unit_p, W = np.vsplit(np.vstack([unit_scores, found.directions[0]]) @ X, 2)
+    # The weights are orthogonal in theory; making them so removes what X's first components leak.
+    orthogonal, triangle = np.linalg.qr(W[:a].T)
+    W[:a] = (orthogonal * np.sign(triangle.diagonal())).T
+    if a < n_components:
+        # Y has nothing left to gain, so the other components describe what is left of X.
+        left, values, right = np.linalg.svd(X - unit_scores.T @ unit_p, full_matrices=False)
+        rank = a + int(np.count_nonzero(values**2 > 1e-22 * squares.sum()))
+        if n_components > rank:
+            raise RankError.for_components(n_components, rank)
+        unit_scores[a:], W[a:] = left.T[: n_components - a], right[: n_components - a]
+        unit_p[a:] = unit_scores[a:] @ X
+
+    lengths = np.vecdot(unit_p, W)
+    T, Q = unit_scores.T * lengths, unit_q.T / lengths
+    # u = Yq / qᵀq, with Y deflated by the earlier components.
+    U = (Y.T @ Q - T @ np.triu(Q.T @ Q, 1)) * ratio_or_zero(1.0, np.vecdot(Q.T, Q.T))
+    curves = NormalCurves(*(moment[0] for moment in found.curves))
+    return Pls(T, unit_p.T / lengths, W.T, U, Q, curves)
+
+
+def rotations(W: Floats, P: Floats) -> Floats:
+    """Give R = W(PᵀW)⁻¹, which turns scaled rows into scores."""
+    return np.asarray(np.linalg.solve(W.T @ P, W.T).T, dtype=float)
+
+
+def vip(W: Floats, explained_y: Floats) -> Floats:
+    """Give each variable's importance in projection; the squares average 1."""
+    return np.sqrt(len(W) * W**2 @ ratio_or_zero(explained_y, explained_y.sum(keepdims=True)))
+
+
+def selectivity_ratio(P: Floats, Q: Floats, score_squares: Floats, squares: Floats) -> Floats:
+    """Give explained over residual variance of each variable, on each class's fitted response."""
+    explained = ratio_or_zero((P * score_squares @ Q.T) ** 2, Q**2 @ score_squares)
+    residual = np.maximum(squares[:, None] - explained, 1e-15 * explained)
+    return ratio_or_zero(explained, residual)

@@ -1,0 +1,35 @@
+"""Where samples lie in, and how far off, the plane of a PCA or PLS model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Projection:
+    """Scaled rows and their scores, on loadings whose training scores have the given variances."""
+
+    scaled: Floats
+    scores: Floats
+    loadings: Floats
+    variances: Floats
+
+    @cached_property
+    def t2(self) -> Floats:
+        return self.scores**2 @ (1 / self.variances)
+
+    @cached_property
+    def t2_contributions(self) -> Floats:
+        return (self.scores / np.sqrt(self.variances)) @ self.loadings.T
+
+    @cached_property
+    def q_contributions(self) -> Floats:
+        return self.scaled - self.scores @ self.loadings.T
+
+    @cached_property
+    def q(self) -> Floats:
+        q: Floats = np.vecdot(self.q_contributions, self.q_contributions)
+        return q

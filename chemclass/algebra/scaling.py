@@ -1,0 +1,119 @@
+"""Column scaling, learnt from one training set or from many folds at once."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats
+
+SCALINGS = ("none", "cent", "scal", "auto", "rang", "pareto")
+CENTRING = ("cent", "auto", "pareto")
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Column statistics and their use. A constant column has sd 0, and is scaled to 0."""
+
+    kind: str
+    mean: Floats
+    sd: Floats
+    minimum: Floats
+    maximum: Floats
+
+    @classmethod
+    def learn(cls, X: Floats, kind: str) -> Self:
+        minimum, maximum = X.min(axis=0), X.max(axis=0)
+        # The mean of a constant column can be off by a rounding error, which would become its sd.
+        mean = np.where(minimum == maximum, minimum, X.mean(axis=0))
+        deviations = X - mean
+        squares = np.einsum("ij,ij->j", deviations, deviations)
+        return cls(kind, mean, np.sqrt(squares / max(len(X) - 1, 1)), minimum, maximum)
+
+    @property
+    def centred(self) -> bool:
+        return self.kind in CENTRING
+
+    @property
+    def offset(self) -> Floats:
+        if self.kind == "rang":
+            return self.minimum
+        return self.mean if self.centred else np.zeros_like(self.mean)
+
+    @property
+    def spread(self) -> Floats:
+        if self.kind in ("none", "cent"):
+            return np.ones_like(self.sd)
+        if self.kind == "rang":
+            return self.maximum - self.minimum
+        return np.sqrt(self.sd) if self.kind == "pareto" else self.sd
+
+    @property
+    def divisor(self) -> Floats:
+        spread = self.spread
+        return np.where(spread > 0, spread, np.inf)
+
+    def squares(self, n_rows: int) -> Floats:
+        """Give the sum of squares of each scaled training column."""
+        about_offset = (n_rows - 1) * self.sd**2 + n_rows * (self.mean - self.offset) ** 2
+        return about_offset / self.divisor**2
+
+    def apply(self, X: Floats) -> Floats:
+        scaled = X - self.offset
+        scaled /= self.divisor
+        return scaled
+
+    def restore(self, scaled: Floats) -> Floats:
+        constant = self.spread == 0
+        return scaled * self.spread + np.where(constant, self.mean, self.offset)
+
+
+class FoldScalings(NamedTuple):
+    """Fold f's scaled X is (shifted − offset[f]) · factor[f]. All are folds × columns.
+
+    `squares` are the scaled columns' sums of squares over the training rows; `raw_squares` are
+    the same before any offset is taken, which tells how large rounding errors in the data are.
+    """
+
+    offset: Floats
+    factor: Floats
+    squares: Floats
+    raw_squares: Floats
+
+
+def robust_centre(X: Floats) -> Floats:
+    """Give a value near each column's middle that no single row can move far."""
+    middle: Floats = np.sort(X[np.linspace(0, len(X) - 1, 5).astype(np.intp)], axis=0)[2]
+    return middle
+
+
+def scale_folds(shifted: Floats, shift: Floats, weights: Floats, kind: str) -> FoldScalings:
+    """Learn each fold's scaling of X = shifted + shift from the weights (folds × rows)."""
+    size = weights.sum(axis=1, keepdims=True)
+    mean = weights @ shifted / size
+    about_shift = weights @ np.square(shifted)
+    squares = about_shift - size * mean**2
+    inexact = squares < 1e-6 * about_shift
+    minimum = maximum = mean
+    if kind == "rang":
+        lowest, highest = shifted.argmin(axis=0), shifted.argmax(axis=0)
+        columns = np.arange(shifted.shape[1])
+        minimum = np.tile(shifted[lowest, columns], (len(weights), 1))
+        maximum = np.tile(shifted[highest, columns], (len(weights), 1))
+        inexact |= (weights[:, lowest] == 0) | (weights[:, highest] == 0)
+    for fold in np.flatnonzero(inexact.any(axis=1)):
+        rows = np.repeat(np.arange(len(shifted)), weights[fold].astype(np.intp))
+        columns = np.flatnonzero(inexact[fold])
+        exact = Scaling.learn(shifted[np.ix_(rows, columns)], kind)
+        minimum[fold, columns], maximum[fold, columns] = exact.minimum, exact.maximum
+        mean[fold, columns], squares[fold, columns] = exact.mean, exact.sd**2 * (len(rows) - 1)
+
+    scaling = Scaling(kind, mean, np.sqrt(squares / np.maximum(size - 1, 1)), minimum, maximum)
+    offset = scaling.offset - shift if kind in ("none", "scal") else scaling.offset
+    factor = 1.0 / scaling.divisor
+    if kind == "cent":
+        factor *= squares > 0
+    raw_squares = squares + size * (mean + shift) ** 2
+    if not scaling.centred:
+        squares = squares + size * (mean - offset) ** 2
+    return FoldScalings(offset, factor, squares * factor**2, raw_squares * factor**2)

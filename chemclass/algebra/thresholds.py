@@ -1,0 +1,68 @@
+"""PLS-DA's two normal curves per class, and the probabilities and thresholds that follow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats, Ints
+
+GRID_STEPS = 1000
+# Responses are of order 1, so a smaller spread is rounding error.
+_LEAST_SD = 1e-10
+
+
+class NormalCurves(NamedTuple):
+    """Mean and sd of a class's training responses, among its members and among the others."""
+
+    member_mean: Floats
+    member_sd: Floats
+    other_mean: Floats
+    other_sd: Floats
+
+
+def unit_shift(class_sizes: Floats | Ints, curves: NormalCurves) -> Floats:
+    """Give what brings responses to the 0/1 scale; classes are on the last axis but one.
+
+    There is no intercept, so responses to a centred X average 0 instead of their class's share.
+    That is read off the responses, because X may have been centred before the model saw it.
+    """
+    shares: Floats = class_sizes / class_sizes.sum(axis=-2, keepdims=True)
+    mean = shares * curves.member_mean + (1 - shares) * curves.other_mean
+    return shares * (np.abs(mean) < 1e-6).all(axis=-2, keepdims=True)
+
+
+def log_odds(responses: Floats, curves: NormalCurves) -> Floats:
+    """Give log(f_member / f_other), which stays finite where both densities underflow."""
+    member_sd = np.maximum(curves.member_sd, _LEAST_SD)
+    other_sd = np.maximum(curves.other_sd, _LEAST_SD)
+    member = (responses - curves.member_mean) / member_sd
+    other = (responses - curves.other_mean) / other_sd
+    odds: Floats = 0.5 * (other - member) * (other + member) + np.log(other_sd / member_sd)
+    return odds
+
+
+def bayes_thresholds(curves: NormalCurves) -> Floats:
+    """Of 1001 even points between the two means, give the one where the densities differ least.
+
+    The difference rises along the grid, so the point is a neighbour of the crossing, and the
+    crossing is the root of a quadratic.
+    """
+    gap = curves.member_mean - curves.other_mean
+    regular = (gap > 0) & (np.minimum(curves.member_sd, curves.other_sd) > _LEAST_SD)
+    # On this scale the other classes' mean is 0 and the members' is 1.
+    unit = np.where(regular, gap, 1.0)
+    member_sd = np.where(regular, curves.member_sd / unit, 1.0)
+    other_sd = np.where(regular, curves.other_sd / unit, 1.0)
+    ratio = member_sd / other_sd
+    log_ratio = np.log(ratio)
+    excess = 2 * member_sd**2 * log_ratio
+    crossing = (1 + excess) / (1 + np.sqrt(ratio**2 + (ratio**2 - 1) * excess))
+    below = np.floor(np.clip(crossing * GRID_STEPS, 0, GRID_STEPS - 1))
+
+    neighbours = np.stack([below, below + 1]) / GRID_STEPS
+    member = -0.5 * ((neighbours - 1) / member_sd) ** 2 - log_ratio
+    other = -0.5 * (neighbours / other_sd) ** 2
+    peak = np.maximum(member, other).max(axis=0)
+    difference = np.abs(np.exp(member - peak) - np.exp(other - peak))
+    position = np.where(regular, (below + (difference[1] < difference[0])) / GRID_STEPS, 0.5)
+    return curves.other_mean + position * gap
