@@ -1,0 +1,1 @@
+"""One thin estimator per file, on the base classes in `base`."""

@@ -1,0 +1,152 @@
+"""Checks of what users hand to a model, with errors that say where the trouble is."""
+
+import zlib
+from collections.abc import Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils import check_array
+
+from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.rows import needs_positive
+from chemclass.measures import encode_labels
+from chemclass.measures.checks import check_class_count
+
+# PLS forms fourth powers of the data, which must not overflow.
+LARGEST_VALUE = 1e60
+
+
+def variable_names(X: Any) -> list[str] | None:
+    """Give a table's column names, numbers such as wavelengths included, but not 0, 1, 2, …"""
+    columns = list(getattr(X, "columns", ()))
+    return None if columns == list(range(len(columns))) else [str(name) for name in columns]
+
+
+def shape_of(values: Any) -> tuple[int, ...]:
+    return tuple(values.shape) if hasattr(values, "shape") else np.asarray(values, object).shape
+
+
+def numeric_table(X: Any, name: str = "X") -> NDArray[Any]:
+    """Give X as samples × variables, uncopied if it is an array of numbers already."""
+    if np.ma.isMaskedArray(X):
+        X = np.ma.filled(X.astype(float), np.nan)
+    if isinstance(X, np.ndarray) and X.ndim == 2 and X.size and X.dtype.kind in "fiub":
+        return np.asarray(X)
+    try:
+        table: NDArray[Any] = check_array(X, dtype=float, ensure_all_finite=False, input_name=name)
+    except ValueError:
+        _refuse_text(X, name)
+        raise
+    return table
+
+
+def _refuse_text(X: Any, name: str) -> None:
+    cells = np.asarray(X, dtype=object)
+    if cells.ndim != 2:
+        return
+    for (row, column), cell in np.ndenumerate(cells):
+        try:
+            if isinstance(cell, str):
+                float(cell)
+        except ValueError:
+            raise ValueError(
+                f"{name} holds the text {cell!r} in {_place(row, column, variable_names(X))}. "
+                "Keep only columns of numbers."
+            ) from None
+
+
+def usable_values(
+    table: NDArray[Any],
+    steps: Sequence[str] = (),
+    variables: Sequence[str] | None = None,
+    name: str = "X",
+    first_row: int = 0,
+) -> Floats:
+    """Give the table as floats, refusing values that the row treatment `steps` cannot take."""
+    X = np.ascontiguousarray(table, dtype=float)
+
+    def refuse(wrong: NDArray[np.bool_], advice: str) -> None:
+        if wrong.any():
+            row, column = divmod(int(wrong.argmax()), X.shape[1])
+            value = "NaN" if np.isnan(X[row, column]) else f"{X[row, column]:g}"
+            place = _place(first_row + row, column, variables)
+            raise ValueError(f"{name} holds {value} in {place}. {advice}")
+
+    with np.errstate(all="ignore"):
+        # One pass through BLAS clears almost every input.
+        suspect = not np.vdot(X, X) < LARGEST_VALUE**2
+    if suspect:
+        if "impute" not in steps:
+            refuse(np.isnan(X), "Fill it in, drop the row, or use row_treatment='impute'.")
+        refuse(np.abs(X) > LARGEST_VALUE, f"Values must be finite and within ±{LARGEST_VALUE:g}.")
+    if needs_positive(steps):
+        refuse(X <= 0, "log10 needs positive values: use half the detection limit, say.")
+    return X
+
+
+def _place(row: int, column: int, variables: Sequence[str] | None) -> str:
+    named = "" if variables is None else f" ({variables[column]!r})"
+    return f"row {row + 1}, column {column + 1}{named}, counting from 1"
+
+
+def class_codes(y: ArrayLike | None, n_rows: int) -> tuple[NDArray[Any], Ints]:
+    """Give the sorted classes and each row's code."""
+    if y is None:
+        raise ValueError("This requires y to be passed, but the target y is None. Give classes.")
+    classes, codes = encode_labels(y)
+    check_length("y", len(codes), n_rows)
+    if (
+        classes.dtype.kind == "f"
+        and not (np.isfinite(classes) & (classes == classes.round())).all()
+    ):
+        raise ValueError(
+            "Unknown label type: y holds continuous values, not classes. "
+            "If each value is a class, pass them as text, such as y.astype(str)."
+        )
+    check_class_count("y", len(classes))
+    return classes, codes
+
+
+def require_two_classes(classes: NDArray[Any]) -> None:
+    if len(classes) < 2:
+        raise ValueError(
+            f"y has only one class, {classes.tolist()[0]!r}. Add samples of another class, "
+            "or use a class model such as SIMCA."
+        )
+
+
+def group_codes(groups: ArrayLike | None, n_rows: int) -> Ints | None:
+    """Number the groups of replicates in order of first appearance."""
+    if groups is None:
+        return None
+    codes = encode_labels(groups, "groups")[1]
+    check_length("groups", len(codes), n_rows)
+    numbers: Ints = np.unique(codes, return_index=True)[1].argsort().argsort()[codes]
+    return numbers
+
+
+def check_length(name: str, length: int, n_rows: int) -> None:
+    if length != n_rows:
+        raise ValueError(
+            f"X has {n_rows} rows but {name} has {length} values. "
+            "Give one per sample, with the samples in the rows of X."
+        )
+
+
+def whole_number(name: str, value: object, least: int = 1, most: int = 10**6) -> int:
+    if (
+        isinstance(value, bool)
+        or not isinstance(value, Integral)
+        or not least <= int(value) <= most
+    ):
+        raise ValueError(f"{name}={value!r} must be a whole number from {least} to {most}.")
+    return int(value)
+
+
+def fingerprint(table: NDArray[Any]) -> int:
+    """Give a checksum of the rows that ignores their order, to recognise a training set."""
+    # Sums of the bit patterns wrap around exactly, where sums of floats depend on the order.
+    bits = np.asarray(table, dtype=float).view(np.uint64)
+    return zlib.crc32(bits.sum(axis=0).tobytes(), len(table))

@@ -1,0 +1,59 @@
+"""What models say about rows, with the classes on the last axis but one and the rows last."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from chemclass.algebra.arrays import Bools, Floats
+
+
+class Decision(NamedTuple):
+    """Each class's response, higher for likelier members, and whether it accepts the row.
+
+    Where responses estimate 0/1 membership, `shift` (classes,) is what must be added to them to
+    reach that scale; for distances and the like it is None.
+    """
+
+    responses: Floats
+    accepted: Bools
+    shift: Floats | None = None
+
+
+class Predictions(NamedTuple):
+    """Decisions (..., candidates, classes, rows) of the models that a selection compares.
+
+    Candidates run from simple to complex, and stop where the data can support no more. Selection
+    considers only the first `advisable` of them. `shift` has a single candidate, for them all.
+    """
+
+    responses: Floats
+    accepted: Bools
+    shift: Floats | None
+    advisable: int
+
+    @classmethod
+    def of_candidates(cls, decisions: Sequence[Decision]) -> "Predictions":
+        responses, accepted, (shift, *_) = zip(*decisions, strict=True)
+        if shift is not None:
+            shift = np.broadcast_to(shift[:, None], (1, *responses[0].shape))
+        return cls(np.stack(responses), np.stack(accepted), shift, len(decisions))
+
+    def at(self, index: Any) -> "Predictions":
+        """Index the labellings or the rows of all the arrays alike."""
+        shift = None if self.shift is None else self.shift[index]
+        return Predictions(self.responses[index], self.accepted[index], shift, self.advisable)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Predictions"], axis: int) -> "Predictions":
+        """Join rows or labellings, keeping the candidates that every part could fit."""
+        if len(parts) == 1:
+            return parts[0]
+        shared = np.s_[..., : min(part.responses.shape[-3] for part in parts), :, :]
+        shifts = [part.shift for part in parts if part.shift is not None]
+        return cls(
+            np.concatenate([part.responses[shared] for part in parts], axis=axis),
+            np.concatenate([part.accepted[shared] for part in parts], axis=axis),
+            np.concatenate(shifts, axis=axis) if shifts else None,
+            min(part.advisable for part in parts),
+        )

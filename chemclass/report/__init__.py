@@ -1,0 +1,1 @@
+"""A whole analysis in one call, and its one-file HTML report."""

@@ -1,0 +1,129 @@
+"""The whole job in one call: choose, fit, validate, test."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+from sklearn.utils.validation import has_fit_parameter
+
+from chemclass.io.dataset import copied_rows, duplicated_rows
+from chemclass.measures import Printed, Summary
+from chemclass.validation.double import double_cross_validate
+from chemclass.validation.evaluate import cross_validate, evaluate
+from chemclass.validation.evaluation import Evaluation
+from chemclass.validation.grid import make_grid
+from chemclass.validation.permutation import PermutationTest, permutation_test
+from chemclass.validation.plan import reusable
+from chemclass.validation.selection import Selection, select_parameter
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """A fitted `model` and everything that was measured of it.
+
+    `validation` is double cross-validation if `selection` chose the model. `arguments` holds what
+    `analyse` was called with.
+    """
+
+    model: Any
+    training: Evaluation
+    validation: Evaluation
+    test: Evaluation | None
+    selection: Selection | None
+    permutation: PermutationTest | None
+    duplicated_rows: int
+    copied_rows: int | None
+    arguments: dict[str, Any]
+
+    @property
+    def evaluations(self) -> list[Evaluation]:
+        return [e for e in (self.training, self.validation, self.test) if e is not None]
+
+    @property
+    def copies(self) -> str:
+        """The count of copied rows, which flatter any validation that they straddle."""
+        sentence = f"Duplicated training rows: {self.duplicated_rows} of {len(self.training.rows)}."
+        if self.test is not None:
+            copied = f"{self.copied_rows} of {len(self.test.rows)}"
+            sentence += f" Test rows that are copies of training rows: {copied}."
+        if self.duplicated_rows or self.copied_rows:
+            sentence += " A copy of a training row is no independent test."
+        return sentence
+
+    def summaries(self) -> list[Summary]:
+        settings = ", ".join(f"{k}={v!r}" for k, v in self.model.get_params(deep=False).items())
+        results: list[Printed | None] = [self.selection, *self.evaluations, self.permutation]
+        return [
+            Summary(f"Model: {type(self.model).__name__}({settings})", [], []),
+            *(result.summary() for result in results if result is not None),
+            Summary(self.copies, [], []),
+        ]
+
+    def __repr__(self) -> str:
+        return "\n\n".join(map(str, self.summaries()))
+
+    def _repr_html_(self) -> str:
+        return "".join(summary.html() for summary in self.summaries())
+
+
+def analyse(
+    model: Any,
+    X: Any,
+    y: ArrayLike,
+    cv: Any = None,
+    groups: ArrayLike | None = None,
+    *,
+    select: bool = False,
+    max_components: int | None = None,
+    X_test: Any = None,
+    y_test: ArrayLike | None = None,
+    groups_test: ArrayLike | None = None,
+    n_permutations: int = 0,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Analysis:
+    """Fit a copy of the model and judge it on its training rows, held-out rows and a test set.
+
+    Parameters
+    ----------
+    X, X_test : (samples, variables)
+        A DataFrame's index and columns name the samples and the variables in the report.
+    select : bool
+        Choose the components (or the model's like parameter) by cross-validation. The validation
+        and the permutation test are then double, so that the choice does not flatter them.
+    n_permutations : int
+        Above 0, adds a permutation test.
+
+    Examples
+    --------
+    >>> from chemclass import PLSDA
+    >>> from sklearn.datasets import load_wine
+    >>> analyse(PLSDA(), *load_wine(return_X_y=True), select=True).validation.kind
+    'double cross-validation'
+    """
+    cv = reusable(cv)
+    arguments = dict(locals())
+    if (X_test is None) != (y_test is None):
+        raise ValueError("Give both X_test and y_test, or neither.")
+    shared: dict[str, Any] = {"cv": cv, "groups": groups}
+    shared |= {"random_state": random_state, "n_jobs": n_jobs}
+    selection = permutation = test = copied = None
+    if select:
+        shared |= make_grid(model, max_components)._asdict()
+        selection = select_parameter(model, X, y, **shared)
+    validation = (double_cross_validate if select else cross_validate)(model, X, y, **shared)
+
+    fitted = clone(model) if selection is None else selection.model
+    fitted.fit(X, y, **({"groups": groups} if has_fit_parameter(fitted, "groups") else {}))
+    if y_test is not None:
+        test = evaluate(fitted, X_test, y_test, groups_test, kind="test")
+        copied = copied_rows(np.atleast_2d(X_test), X)
+    if n_permutations:
+        permutation = permutation_test(model, X, y, n_permutations=n_permutations, **shared)
+    training = evaluate(fitted, X, y, groups, kind="training")
+    duplicated = duplicated_rows(X)
+    return Analysis(
+        fitted, training, validation, test, selection, permutation, duplicated, copied, arguments
+    )

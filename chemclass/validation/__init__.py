@@ -1,0 +1,1 @@
+"""Judging models on rows that did not train them."""

@@ -1,0 +1,169 @@
+"""Judging a fitted model on given rows, and a model's settings by cross-validation."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.algebra.arrays import Ints
+from chemclass.measures import codes_in
+from chemclass.measures.checks import check_option
+from chemclass.measures.labels import label_array
+from chemclass.models import inputs
+from chemclass.models.predictions import Predictions
+from chemclass.validation.data import Data
+from chemclass.validation.estimators import (
+    decide,
+    require_classifier,
+    response_name,
+    through_steps,
+)
+from chemclass.validation.evaluation import Evaluation
+from chemclass.validation.held_out import predict_held_out
+from chemclass.validation.plan import Plan, make_plan
+
+_BIASED_AUC = (
+    "The folds are not stratified and the responses follow each training fold's class shares, "
+    "which biases the pooled AUC downwards. Use a number of folds as cv, or centre X."
+)
+
+
+def evaluate(
+    model: Any, X: Any, y: ArrayLike, groups: ArrayLike | None = None, kind: str | None = None
+) -> Evaluation:
+    """Judge a fitted classifier or pipeline on rows of known class.
+
+    Parameters
+    ----------
+    groups : (samples,), optional
+        Marks replicates, so that intervals count samples.
+    kind : {"training", "test"}, optional
+        Our models recognise their training rows; for other models the default is "test".
+
+    Examples
+    --------
+    >>> from chemclass import PLSDA
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = PLSDA().fit(X[::2], y[::2])
+    >>> evaluate(model, X[::2], y[::2]).kind, evaluate(model, X[1::2], y[1::2]).kind
+    ('training', 'test')
+    """
+    require_classifier(model)
+    final, X = through_steps(model, X)
+    known, (responses, accepted, shift) = decide(final, X)
+    if kind is None:
+        trained = hasattr(final, "was_trained_on") and final.was_trained_on(X)
+        kind = "training" if trained else "test"
+    check_option("kind", kind, ("training", "test"))
+    n = responses.shape[1]
+    seen, codes = inputs.class_codes(y, n)
+    if hasattr(final, "judged_classes"):
+        seen, codes = final.judged_classes(seen, codes)
+    classes = _with_new_classes(known, seen)
+    # A class that the model never saw takes the last position, where the filling stands.
+    columns = codes_in(known, classes)
+
+    def widened(table: NDArray[Any], filling: Any) -> Any:
+        return np.insert(table, len(table), filling, axis=0)[columns].T
+
+    thresholds = getattr(final, "thresholds_", None)
+    return Evaluation(
+        kind,
+        "",
+        classes,
+        codes_in(classes, seen)[codes],
+        widened(responses, np.nan),
+        widened(accepted, False),
+        np.arange(n),
+        samples=inputs.group_codes(groups, n),
+        unit_responses=None if shift is None else widened(responses + shift[:, None], np.nan),
+        thresholds=None if thresholds is None else widened(thresholds, np.nan),
+        response_name=response_name(final),
+    )
+
+
+def _with_new_classes(known: NDArray[Any], seen: NDArray[Any]) -> NDArray[Any]:
+    new = seen[codes_in(known, seen) < 0]
+    if not len(new):
+        return known
+    classes = label_array([*known.tolist(), *new.tolist()])
+    if len({isinstance(label, str) for label in classes.tolist()}) > 1:
+        raise ValueError(
+            f"y holds labels such as {new.tolist()[0]!r}, but the model was fitted on "
+            f"{known.tolist()}. Use text for both, or numbers for both."
+        )
+    return classes
+
+
+def cross_validate(
+    model: Any,
+    X: Any,
+    y: ArrayLike,
+    cv: Any = None,
+    groups: ArrayLike | None = None,
+    *,
+    random_state: int | None = 0,
+    n_jobs: int | None = None,
+) -> Evaluation:
+    """Predict each row with a copy of the model that was fitted, scaling and all, without it.
+
+    Parameters
+    ----------
+    model : classifier or pipeline
+        Only its settings are used, and it is not changed.
+    cv : int, splitter or list of (train, test), optional
+        A number means that many stratified folds, dealt from `random_state`. The default is 5,
+        or the size of the smallest class if that is less.
+    groups : (samples,), optional
+        Rows with the same value are replicates, and are always held out together.
+    n_jobs : int, optional
+        For joblib, where the folds are fitted one by one.
+
+    Examples
+    --------
+    >>> from chemclass import PLSDA, VenetianBlinds
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> cross_validate(PLSDA(2), X, y, cv=VenetianBlinds(5)).class_param.conf_mat.tolist()
+    [[58, 0, 0, 1], [2, 62, 1, 6], [0, 0, 46, 2]]
+    """
+    data = Data.of(model, X, y, groups)
+    plan = make_plan(cv, data, np.random.default_rng(random_state))
+    predictions = predict_held_out(model, data, data.codes[None], plan.folds, None, n_jobs)
+    return held_out_evaluation(model, data, [(plan, predictions)])
+
+
+def held_out_evaluation(
+    model: Any, data: Data, runs: Sequence[tuple[Plan, Predictions]], **fields: Any
+) -> Evaluation:
+    """Join each run's predictions (1, 1, classes, rows); `fields` overrule what is derived."""
+    plan = runs[0][0]
+    orders = [np.s_[:] if p.fold_of_row is None else np.argsort(p.rows) for p, _ in runs]
+    ordered = [found.at(np.s_[..., order]) for (_, found), order in zip(runs, orders, strict=True)]
+    responses, accepted, shift, _ = Predictions.joined(ordered, axis=-1).at((0, 0))
+
+    def joined(name: str) -> Ints:
+        return np.concatenate([getattr(p, name)[o] for (p, _), o in zip(runs, orders, strict=True)])
+
+    rows = joined("rows")
+    independent = data.groups is None and np.bincount(rows).max() == 1
+    biased = shift is not None and not shift.any() and not plan.is_stratified(data)
+    derived: dict[str, Any] = {
+        "kind": "cross-validation",
+        "method": plan.description,
+        "samples": None if independent else data.units[rows],
+        "folds": joined("fold_numbers"),
+        "unit_responses": None if shift is None else (responses + shift).T,
+        "response_name": response_name(model),
+        "notes": (_BIASED_AUC,) * biased,
+    }
+    return Evaluation(
+        classes=data.classes,
+        true_codes=data.codes[rows],
+        responses=responses.T,
+        accepted=accepted.T,
+        rows=rows,
+        **derived | fields,
+    )

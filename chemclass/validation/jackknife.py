@@ -1,0 +1,112 @@
+"""Jack-knife intervals for PLS-DA's coefficients and VIP, from the models of the folds."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.special import stdtrit
+from sklearn.base import clone
+
+from chemclass.algebra.arrays import Floats
+from chemclass.measures import Interval, Printed, Summary, format_interval, format_number
+from chemclass.measures.checks import check_positive
+from chemclass.models.inputs import variable_names
+from chemclass.validation.data import Data
+from chemclass.validation.plan import make_plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_PRINTED_VARIABLES = 10
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Jackknife(Printed):
+    """The whole model's `coefficients` (variables, classes) and `vip`, with their intervals."""
+
+    method: str
+    confidence: float
+    classes: NDArray[Any]
+    variables: list[str]
+    coefficients: Floats
+    coefficient_interval: Interval
+    vip: Floats
+    vip_interval: Interval
+
+    def summary(self) -> Summary:
+        low, high = self.vip_interval
+        rows = [
+            [self.variables[j], format_number(self.vip[j]), format_interval(low[j], high[j])]
+            for j in np.argsort(-self.vip, kind="stable")[:_PRINTED_VARIABLES]
+        ]
+        return Summary(
+            f"Jack-knife from {self.method}: the {len(rows)} variables of highest VIP",
+            ["", "VIP", f"{100 * self.confidence:g}% interval"],
+            rows,
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        columns = dict(
+            zip(("vip", "vip_low", "vip_high"), (self.vip, *self.vip_interval), strict=True)
+        )
+        tables = (self.coefficients, *self.coefficient_interval)
+        for g, label in enumerate(self.classes):
+            for name, table in zip(("coefficient", "low", "high"), tables, strict=True):
+                columns[f"{name} {label}"] = table[:, g]
+        return pd.DataFrame(columns, index=pd.Index(self.variables, name="variable"))
+
+
+def jackknife(
+    model: Any,
+    X: Any,
+    y: ArrayLike,
+    cv: Any = None,
+    groups: ArrayLike | None = None,
+    *,
+    confidence: float = 0.95,
+    random_state: int | None = 0,
+) -> Jackknife:
+    """Give intervals for a PLS-DA model's coefficients and VIP from their spread over k folds.
+
+    The variance is (k − 1)/k times the squared deviations of the folds' values from their mean,
+    and the interval is the whole model's value ± t(k − 1) standard errors.
+
+    >>> from chemclass import PLSDA
+    >>> from sklearn.datasets import load_wine
+    >>> jackknife(PLSDA(2), *load_wine(return_X_y=True)).vip_interval.low.shape
+    (13,)
+    """
+    check_positive("confidence", confidence, below=1)
+    if not hasattr(type(model), "vip_"):
+        raise TypeError(f"model must be a PLSDA, not {type(model).__name__}: it needs a VIP.")
+    data = Data.of(model, X, y, groups)
+    plan = make_plan(cv, data, np.random.default_rng(random_state))
+    if plan.fold_of_row is None:
+        raise ValueError("The jack-knife needs each row held out once: pass a number as cv.")
+
+    def estimates(part: Data) -> Floats:
+        fitted = clone(model).fit(part.X, part.codes)
+        return np.column_stack([fitted.coefficients_, fitted.vip_])
+
+    whole, k = estimates(data), len(plan.folds)
+    sums, squares = np.zeros((2, *whole.shape))
+    for fold in plan.folds:
+        deviation = estimates(data.subset(fold.train(len(data)))) - whole
+        sums += deviation
+        squares += deviation**2
+    variance = (k - 1) / k * np.maximum(squares - sums**2 / k, 0.0)
+    margin = stdtrit(k - 1, (1 + confidence) / 2) * np.sqrt(variance)
+    low, high = whole - margin, whole + margin
+    return Jackknife(
+        plan.description,
+        confidence,
+        data.classes,
+        variable_names(X) or [str(j + 1) for j in range(len(whole))],
+        whole[:, :-1],
+        Interval(low[:, :-1], high[:, :-1]),
+        whole[:, -1],
+        Interval(np.maximum(low[:, -1], 0.0), high[:, -1]),
+    )

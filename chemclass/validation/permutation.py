@@ -1,0 +1,180 @@
+"""The permutation test: could labels that mean nothing have done as well?"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra.arrays import Floats, Ints, pieces
+from chemclass.measures import Printed, Summary, format_number
+from chemclass.models.inputs import whole_number
+from chemclass.validation.data import Data
+from chemclass.validation.double import InnerLoop
+from chemclass.validation.grid import make_grid
+from chemclass.validation.parallel import run_tasks
+from chemclass.validation.plan import Plan, make_plan, reusable
+from chemclass.validation.shuffling import Shuffler
+from chemclass.validation.statistics import (
+    RESPONSE_BUDGET,
+    STATISTICS,
+    Tally,
+    as_loss,
+    tally_folds,
+)
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# With fewer labellings than this within the folds, p-values would be needlessly coarse.
+_ENOUGH_LABELLINGS = 10_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PermutationTest(Printed):
+    """Observed statistics, their null distributions and p-values, each a dict by name.
+
+    The names are "error_rate", "nmc" and "auc" (the mean over classes) and, for responses on the
+    0/1 scale, "q2" and "dq2" (pooled over classes). Unassigned samples count as errors.
+    """
+
+    method: str
+    observed: dict[str, float]
+    null: dict[str, Floats]
+
+    @property
+    def n_permutations(self) -> int:
+        return len(self.null["nmc"])
+
+    @property
+    def pvalue(self) -> dict[str, float]:
+        """(k + 1) / (N + 1), where k of the N permutations did at least as well."""
+        return {
+            name: (1 + int((as_loss(name, self.null[name]) <= as_loss(name, value) + 1e-10).sum()))
+            / (1 + self.n_permutations)
+            for name, value in self.observed.items()
+        }
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each statistic's name for readers."""
+        return {name: STATISTICS[name] for name in self.observed}
+
+    def summary(self) -> Summary:
+        rows = [
+            [
+                label,
+                format_number(self.observed[name], 0 if name == "nmc" else 3),
+                format_number(self.null[name].mean(), 1 if name == "nmc" else 3),
+                f"{self.pvalue[name]:.3g}",
+            ]
+            for name, label in self.labels.items()
+        ]
+        return Summary(
+            f"Permutation test: {self.n_permutations} permutations of {self.method}",
+            ["", "observed", "permuted mean", "p"],
+            rows,
+            ["Unassigned samples count as errors."],
+        )
+
+    def to_frame(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        means = {name: values.mean() for name, values in self.null.items()}
+        columns = {"observed": self.observed, "null_mean": means, "pvalue": self.pvalue}
+        return pd.DataFrame(columns).rename_axis("statistic")
+
+
+@dataclass(frozen=True)
+class _Procedure:
+    """The validation whose statistics are tested."""
+
+    model: Any
+    data: Data
+    inner: InnerLoop | None
+    inner_seed: int
+
+    def run(self, labellings: Ints, plan: Plan) -> dict[str, Floats]:
+        if self.inner is None:
+            tally = tally_folds(self.model, self.data, labellings, plan, None, STATISTICS)
+        else:
+            found, _ = self.inner.predict(
+                self.model, self.data, labellings, plan, self.inner_seed, 1
+            )
+            tally = Tally.of(found, labellings[:, plan.rows], STATISTICS)
+        return {name: values[:, 0] for name, values in tally.statistics().items()}
+
+    def run_shuffled(
+        self, shuffler: Shuffler, count: int, folds: Any, rng: np.random.Generator
+    ) -> dict[str, Floats]:
+        """Validate `count` labellings on a fixed plan, or one on folds cut for it from a `cv`."""
+        labellings = shuffler.draw(count, rng)
+        if not isinstance(folds, Plan):
+            folds = make_plan(folds, self.data.relabelled(labellings[0]), rng)
+        return self.run(labellings, folds)
+
+
+def permutation_test(
+    model: Any,
+    X: Any,
+    y: ArrayLike,
+    cv: Any = None,
+    groups: ArrayLike | None = None,
+    n_permutations: int = 999,
+    random_state: int | None = 0,
+    *,
+    double: bool = False,
+    inner_cv: Any = None,
+    max_components: int | None = None,
+    criterion: str = "error_rate",
+    parameter: str | None = None,
+    values: Iterable[Any] | None = None,
+    n_jobs: int | None = None,
+) -> PermutationTest:
+    """Repeat a cross-validation on shuffled labels, and see how often it does as well.
+
+    Parameters
+    ----------
+    groups : (samples,), optional
+        Labels move between whole groups, or within a group that spans classes.
+    double : bool
+        Test one repeat of `double_cross_validate`, whose arguments then apply; giving any of them
+        implies it. Use this whenever the components were chosen on these data.
+
+    Examples
+    --------
+    >>> from chemclass import PLSDA
+    >>> from sklearn.datasets import load_wine
+    >>> permutation_test(PLSDA(2), *load_wine(return_X_y=True), n_permutations=99).pvalue["auc"]
+    0.01
+    """
+    whole_number("n_permutations", n_permutations)
+    data, cv, inner = Data.of(model, X, y, groups), reusable(cv), None
+    inner_arguments = (inner_cv, max_components, parameter, values)
+    if double or criterion != "error_rate" or any(a is not None for a in inner_arguments):
+        inner = InnerLoop(make_grid(model, max_components, parameter, values), inner_cv, criterion)
+    rng = np.random.default_rng(random_state)
+    plan = make_plan(cv, data, rng)
+    procedure = _Procedure(model, data, inner, int(rng.integers(2**63)))
+    observed = procedure.run(data.codes[None], plan)
+
+    shuffler = Shuffler(data.codes, data.units, plan.fold_of_row)
+    coarse = plan.dealt and shuffler.log_count() < np.log(_ENOUGH_LABELLINGS)
+    keeps_folds = plan.fold_of_row is not None and not coarse
+    if not keeps_folds:
+        shuffler = Shuffler(data.codes, data.units)
+    batched = keeps_folds and hasattr(model, "predict_folds") and (not inner or inner.reuses(plan))
+    floats_each = len(data) * len(data.classes) * max(10, len(inner.grid.values) if inner else 1)
+    runs = list(pieces(n_permutations, floats_each, RESPONSE_BUDGET if batched else 1))
+    tasks = [
+        (shuffler, run.stop - run.start, plan if keeps_folds else cv, child)
+        for run, child in zip(runs, rng.spawn(len(runs)), strict=True)
+    ]
+    parts = run_tasks(procedure.run_shuffled, tasks, n_jobs, "batch" if batched else "permutation")
+    defined = [name for name, value in observed.items() if not np.isnan(value[0])]
+    return PermutationTest(
+        f"double cross-validation, {inner.describe(plan)}" if inner else plan.description,
+        {name: float(observed[name][0]) for name in defined},
+        {name: np.concatenate([part[name] for part in parts]) for name in defined},
+    )

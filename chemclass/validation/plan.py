@@ -1,0 +1,157 @@
+"""From a `cv` argument to checked folds."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.model_selection import PredefinedSplit
+
+from chemclass.algebra.arrays import Ints
+from chemclass.algebra.folds import Fold, class_table, deal
+from chemclass.models.inputs import whole_number
+from chemclass.validation.data import Data
+from chemclass.validation.splitters import Splitter
+
+DEFAULT_FOLDS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    folds: list[Fold]
+    n_rows: int
+    description: str
+    dealt: bool = False
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The held-out rows, joined fold after fold."""
+        return np.concatenate([fold.test for fold in self.folds])
+
+    @cached_property
+    def fold_numbers(self) -> Ints:
+        return np.repeat(np.arange(len(self.folds)), [len(fold.test) for fold in self.folds])
+
+    @cached_property
+    def fold_of_row(self) -> Ints | None:
+        """Each row's fold, if every row is held out once and trains in all the other folds."""
+        if any(fold.counts is not None for fold in self.folds) or len(self.rows) != self.n_rows:
+            return None
+        numbers = np.full(self.n_rows, -1)
+        numbers[self.rows] = self.fold_numbers
+        return numbers if numbers.min() >= 0 else None
+
+    def is_stratified(self, data: Data) -> bool:
+        """Tell whether each fold holds every class, in its share to within one sample."""
+        table = class_table(self.fold_numbers, data.codes[self.rows])
+        fair = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum()
+        largest_sample = np.bincount(data.units).max()
+        return bool(table.all() and np.abs(table - fair).max() <= largest_sample)
+
+
+def is_dealt(cv: Any) -> bool:
+    """Tell whether `cv` asks for our own stratified random folds."""
+    return cv is None or isinstance(cv, Integral)
+
+
+def reusable(cv: Any) -> Any:
+    """Give `cv` in a form that can be split more than once."""
+    return list(cv) if isinstance(cv, Iterator) else cv
+
+
+def make_plan(cv: Any, data: Data, rng: np.random.Generator) -> Plan:
+    if is_dealt(cv):
+        folds = deal(data.codes, data.groups, _fold_count(cv, data), rng)
+        description = f"{len(folds)} stratified folds"
+    elif isinstance(cv, Splitter):
+        folds, description = list(cv.folds(data.units, data.codes)), cv.describe()
+    else:
+        folds = [_fold(train, test, data) for train, test in _foreign_splits(cv, data)]
+        kind = f"splits by {type(cv).__name__}" if hasattr(cv, "split") else "given splits"
+        description = f"{len(folds)} {kind}"
+    if not folds:
+        raise ValueError("cv gives no splits. Pass a number of folds or a splitter.")
+    if data.groups is not None:
+        description += ", replicates kept together"
+    return checked(Plan(folds, len(data), description, is_dealt(cv)), data)
+
+
+def checked(plan: Plan, data: Data) -> Plan:
+    """Refuse folds that would train without one of the classes."""
+    sizes = np.bincount(data.codes)
+    for number, fold in enumerate(plan.folds, start=1):
+        if fold.counts is None:
+            trained = sizes - np.bincount(data.codes[fold.test], minlength=len(sizes))
+        else:
+            trained = np.bincount(data.codes, fold.counts)
+        if np.count_nonzero(trained) < np.count_nonzero(sizes):
+            lost = int(((trained == 0) & (sizes > 0)).argmax())
+            raise ValueError(
+                f"Class {data.classes.tolist()[lost]!r} is too small for these folds, or too "
+                f"bunched: fold {number} of {plan.description} holds out all its {sizes[lost]} "
+                "row(s), leaving none to train on. Use other folds, add samples or drop the class."
+            )
+    return plan
+
+
+def _fold_count(cv: int | None, data: Data) -> int:
+    if data.groups is None:
+        sizes = np.bincount(data.codes)
+    else:
+        sizes = np.count_nonzero(class_table(data.groups, data.codes), axis=0)
+    smallest = int(np.where(sizes > 0, sizes, len(data)).argmin())
+    size = int(sizes[smallest])
+    n_folds = max(2, min(DEFAULT_FOLDS, size)) if cv is None else whole_number("cv", cv, least=2)
+    if size < n_folds:
+        fewer = f"Use at most {size} folds or venetian blinds, or add" if size > 1 else "Add"
+        raise ValueError(
+            f"Class {data.classes.tolist()[smallest]!r} is too small for {n_folds} stratified "
+            f"folds: it has {size} sample(s){'' if data.groups is None else ', counting groups'}. "
+            f"{fewer} samples, or drop the class."
+        )
+    return n_folds
+
+
+def _foreign_splits(cv: Any, data: Data) -> Any:
+    """Give (train, test) pairs."""
+    if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+        raise TypeError(
+            f"cv={cv!r} is not understood. Pass a number of folds, a splitter such as "
+            "VenetianBlinds(5), or a list of (train, test) row numbers."
+        )
+    if not hasattr(cv, "split"):
+        return cv
+    if data.groups is None or not _ignores_groups(cv):
+        groups = None if _ignores_groups(cv) or isinstance(cv, PredefinedSplit) else data.groups
+        return cv.split(data.X, data.codes, groups)
+    # The splitter is shown one row per group, under the group's commonest class.
+    labels = class_table(data.groups, data.codes).argmax(axis=1)
+    return (
+        (np.isin(data.groups, train), np.isin(data.groups, test))
+        for train, test in cv.split(labels[:, None], labels)
+    )
+
+
+def _ignores_groups(cv: Any) -> bool:
+    if isinstance(cv, PredefinedSplit) or not hasattr(cv, "get_metadata_routing"):
+        return False
+    return not cv.get_metadata_routing().consumes("split", ["groups"])
+
+
+def _fold(train: Any, test: Any, data: Data) -> Fold:
+    try:
+        rows = np.arange(len(data))
+        train, test = rows[np.asarray(train)], rows[np.asarray(test)]
+    except IndexError as error:
+        raise ValueError(f"cv must give row numbers of X, some for each side: {error}.") from None
+    trains = np.bincount(data.units[train], minlength=len(data))[data.units[test]]
+    if trains.any() or not len(test):
+        raise ValueError(
+            "cv must hold out at least one row in each split, and never train on a held-out row "
+            "or on its replicates. Mend the splits, or pass a number of folds."
+        )
+    counts = np.bincount(train, minlength=len(data))
+    plain = counts.max() == 1 and len(train) + len(np.unique(test)) == len(data)
+    return Fold(test, None if plain else counts.astype(np.min_scalar_type(counts.max())))

@@ -1,0 +1,132 @@
+"""The figures by which models are chosen and tested. An unassigned sample is an error in all."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from chemclass.algebra.arrays import Bools, Floats, Ints, one_hot, pieces, sole_class
+from chemclass.measures import confusion_counts, misclassifications, non_error_rate, rank_auc
+from chemclass.measures.counts import ratio
+from chemclass.models.predictions import Predictions
+from chemclass.validation.data import Data
+from chemclass.validation.grid import Grid
+from chemclass.validation.held_out import predict_held_out
+from chemclass.validation.plan import Plan
+
+STATISTICS = {"error_rate": "error rate", "nmc": "NMC", "auc": "AUC", "q2": "Q²", "dq2": "DQ²"}
+#: Held-out responses kept at a time.
+RESPONSE_BUDGET = 5_000_000
+
+
+def as_loss(name: str, values: Any) -> Floats:
+    """Turn a statistic so that less is better, and NaN is worst."""
+    losses = np.asarray(values, dtype=float) * (1 if name in ("error_rate", "nmc") else -1)
+    return np.where(np.isnan(losses), np.inf, losses)
+
+
+def best_candidate(name: str, values: Floats) -> Ints:
+    """Give the first candidate along the last axis that is best, to within rounding."""
+    losses = as_loss(name, values)
+    best: Ints = (losses <= losses.min(axis=-1, keepdims=True) + 1e-10).argmax(axis=-1)
+    return best
+
+
+def squared_errors(member: Bools, unit_responses: Floats, discriminant: bool) -> Floats:
+    """Sum over the last axis; DQ² forgives a response beyond its own 0 or 1."""
+    errors = unit_responses - member
+    if discriminant:
+        errors *= (errors < 0) == member
+    squares: Floats = np.vecdot(errors, errors)
+    return squares
+
+
+def total_squares(class_sizes: Ints) -> Floats:
+    """Give each class's sum of squares of membership about its share."""
+    return class_sizes * (1 - ratio(class_sizes, class_sizes.sum(axis=-1, keepdims=True)))
+
+
+@dataclass(eq=False)
+class Tally:
+    """Sums over held-out rows, each with leading axes (labellings, candidates)."""
+
+    sums: dict[str, Any]
+    advisable: int
+
+    @classmethod
+    def of(cls, predictions: Predictions, truth: Ints, wanted: Collection[str]) -> "Tally":
+        """Count predictions against `truth` (labellings, rows)."""
+        responses, accepted, shift, advisable = predictions
+        n_classes = responses.shape[-2]
+        sums: dict[str, Any] = {
+            "conf_mat": confusion_counts(truth[:, None], sole_class(accepted), n_classes)
+        }
+        member = one_hot(truth, n_classes)[:, None]
+        if "auc" in wanted:
+            sums["auc"] = rank_auc(member, responses).mean(axis=-1) * truth.shape[1]
+        for name in ("q2", "dq2"):
+            if name in wanted and shift is not None:
+                sums[name] = squared_errors(member, responses + shift, name == "dq2").sum(axis=-1)
+        return cls(sums, advisable)
+
+    def __add__(self, other: "Tally") -> "Tally":
+        shared = np.s_[:, : min(self.conf_mat.shape[1], other.conf_mat.shape[1])]
+        sums = {name: part[shared] + other.sums[name][shared] for name, part in self.sums.items()}
+        return Tally(sums, min(self.advisable, other.advisable))
+
+    @property
+    def conf_mat(self) -> Ints:
+        counts: Ints = self.sums["conf_mat"]
+        return counts
+
+    def statistics(self) -> dict[str, Floats]:
+        found = {
+            "error_rate": 1 - non_error_rate(self.conf_mat, unassigned_as_errors=True),
+            "nmc": misclassifications(self.conf_mat, unassigned_as_errors=True),
+        }
+        if "auc" in self.sums:
+            found["auc"] = self.sums["auc"] / self.conf_mat.sum(axis=(-2, -1))
+        for name in ("q2", "dq2"):
+            if name in self.sums:
+                total = total_squares(self.conf_mat.sum(axis=-1)).sum(axis=-1)
+                found[name] = 1 - ratio(self.sums[name], total)
+        return found
+
+    def choose(self, criterion: str) -> Ints:
+        """Give each labelling's best candidate."""
+        found = self.statistics()
+        if criterion not in found:
+            raise ValueError(
+                f"criterion={criterion!r} needs responses on the 0/1 scale, which this model does "
+                "not give. Use 'error_rate', 'nmc' or 'auc'."
+            )
+        return best_candidate(criterion, found[criterion][:, : self.advisable])
+
+
+def tally_folds(
+    model: Any,
+    data: Data,
+    labellings: Ints,
+    plan: Plan,
+    grid: Grid | None,
+    wanted: Collection[str],
+    n_jobs: int | None = None,
+) -> Tally:
+    """Cross-validate without keeping more responses than the budget allows.
+
+    The AUC needs its rows together. Where they are too many, because rows are drawn again and
+    again, it is the mean over runs of draws.
+    """
+    per_row = len(labellings) * len(data.classes) * (1 if grid is None else len(grid.values))
+    per_fold = per_row * len(plan.rows) // len(plan.folds)
+    whole = "auc" in wanted and plan.fold_of_row is not None
+    total = None
+    for piece in pieces(len(plan.folds), 1 if whole else per_fold, RESPONSE_BUDGET):
+        folds = plan.folds[piece]
+        predictions = predict_held_out(model, data, labellings, folds, grid, n_jobs)
+        rows = np.concatenate([fold.test for fold in folds])
+        tally = Tally.of(predictions, labellings[:, rows], wanted)
+        total = tally if total is None else total + tally
+    assert total is not None
+    return total
