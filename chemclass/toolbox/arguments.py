@@ -1,0 +1,172 @@
+"""Reading the toolbox's arguments: matrices, class vectors, and its two calling forms."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chemclass.algebra.arrays import Floats, Ints
+from chemclass.measures.checks import check_option
+from chemclass.models import inputs
+from chemclass.toolbox.measures import calc_class_string, class_numbers, is_text
+from chemclass.toolbox.structs import Struct
+
+COLUMN_TYPES = ("none", "cent", "scal", "auto", "rang")
+ROW_TYPES = ("none", "snv", "msc", "der1", "der2")
+Result = TypeVar("Result")
+
+
+def matrix(X: Any, n_variables: int | None = None, name: str = "X") -> Floats:
+    """Check X. A vector is one variable, or one sample if several variables are expected."""
+    if np.ndim(X) < 2 and not hasattr(X, "toarray"):
+        X = np.reshape(np.asarray(X), (1, -1) if (n_variables or 1) > 1 else (-1, 1))
+    values = inputs.usable_values(inputs.numeric_table(X, name), (), inputs.variable_names(X), name)
+    if n_variables not in (None, values.shape[1]):
+        raise ValueError(
+            f"{name} has {values.shape[1]} variables, but the training data have {n_variables}. "
+            "Give the same variables, with the samples in rows."
+        )
+    return values
+
+
+def count(name: str, value: Any, least: int = 1) -> int:
+    """Check a whole number, which MATLAB holds as a double, perhaps in a 1 × 1 array."""
+    number = np.asarray(value).item() if np.size(value) == 1 else value
+    whole = isinstance(number, float) and number.is_integer()
+    return inputs.whole_number(name, int(number) if whole else number, least)
+
+
+def require_model(model: Any, kind: str) -> None:
+    """Refuse anything but a model struct of this `type`."""
+    found = model.get("type") if isinstance(model, Struct) else None
+    if found != kind:
+        what = f"of type {found!r}" if found else f"a {type(model).__name__} without a type"
+        raise TypeError(f"model must be a {kind!r} model struct and come after X, but is {what}.")
+
+
+def settings_of(model: Struct) -> Struct:
+    """Give a model's settings, which version 3.1 keeps under another name."""
+    settings: Struct = model.set if "set" in model else model.settings
+    return settings
+
+
+def stored_names(model: Struct) -> NDArray[np.object_]:
+    """Give a model's class names, or none if its classes are numbers."""
+    labels = model.get("labels")
+    names = labels.get("class_labels", ()) if isinstance(labels, Struct) else ()
+    return np.asarray(names, dtype=object).ravel()
+
+
+@dataclass(frozen=True, eq=False)
+class Classes:
+    """A class vector as numbers from 1, with the names and the text if it was text."""
+
+    numbers: Ints
+    names: NDArray[np.object_]
+    text: NDArray[np.object_]
+
+    @classmethod
+    def read(cls, classes: Any, n_rows: int) -> "Classes":
+        names = text = np.empty(0, dtype=object)
+        if is_text(classes):
+            text = np.asarray(classes, dtype=object).flatten()
+            classes, names = calc_class_string(classes)
+        numbers = class_numbers(classes, "class")
+        inputs.check_length("class", len(numbers), n_rows)
+        sizes = np.bincount(numbers)
+        if sizes[0] or not sizes[1:].all():
+            raise ValueError(
+                f"class must number the classes 1, 2, … without gaps, but holds "
+                f"{np.flatnonzero(sizes).tolist()}. Renumber them, or pass them as text."
+            )
+        return cls(numbers, names, text)
+
+    def assigned(self, field: str, codes: Ints) -> dict[str, Any]:
+        return assigned_fields(field, codes, self.names)
+
+    def stored(self, X: Floats) -> dict[str, Any]:
+        """Give the training data as a model's settings keep them."""
+        return {"raw_data": X.copy(), "class": self.numbers, "class_string": self.text}
+
+    def closing_fields(self) -> dict[str, Any]:
+        """Give the fields with which every model ends."""
+        variable_labels, sample_labels = np.empty((2, 0), dtype=object)
+        labels = Struct(
+            variable_labels=variable_labels, sample_labels=sample_labels, class_labels=self.names
+        )
+        return {"cv": np.empty(0), "labels": labels}
+
+
+def assigned_fields(field: str, codes: Ints, names: Any) -> dict[str, Any]:
+    """Give assignments as class numbers, and as text too if the classes have names."""
+    fields: dict[str, Any] = {field: codes.astype(np.intp) + 1}
+    if np.size(names):
+        fields[f"{field}_string"] = calc_class_string(fields[field], names)
+    return fields
+
+
+class Pretreatment(NamedTuple):
+    """Column scaling, and the row treatment of a 6.x call; None there marks a 5.x call."""
+
+    columns: str
+    rows: str | None = None
+
+    @classmethod
+    def read(cls, pret_type: "str | Pretreatment") -> "Pretreatment":
+        chosen = pret_type if isinstance(pret_type, Pretreatment) else cls(pret_type)
+        check_option(chosen.field, chosen.columns, COLUMN_TYPES)
+        if chosen.rows is not None:
+            check_option("preprocess_rows", chosen.rows, ROW_TYPES)
+        return chosen
+
+    @classmethod
+    def of_settings(cls, settings: Struct) -> "Pretreatment":
+        columns = settings.get("preprocess_columns") or settings.pret_type
+        return cls.read(cls(columns, settings.get("preprocess_rows")))
+
+    @property
+    def field(self) -> str:
+        return "pret_type" if self.rows is None else "preprocess_columns"
+
+    def settings(self) -> dict[str, str]:
+        return ({} if self.rows is None else {"preprocess_rows": self.rows}) | {
+            self.field: self.columns
+        }
+
+    def parameters(self) -> dict[str, Any]:
+        """Give the same as an estimator's keywords."""
+        return {"scaling": self.columns, "row_treatment": self.rows or "none"}
+
+
+def both_forms(routine: Callable[..., Result]) -> Callable[..., Result]:
+    """Let `preprocess_rows, preprocess_columns` stand in the place of `pret_type`.
+
+    The routine receives either as a checked `Pretreatment`.
+    """
+    signature = inspect.signature(routine)
+    names = [n for n, p in signature.parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+    place = names.index("pret_type")
+
+    @wraps(routine)
+    def call(*args: Any, **keywords: Any) -> Result:
+        pair = args[place : place + 2]
+        if "preprocess_columns" in keywords:
+            rows = keywords.pop("preprocess_rows", "none")
+            keywords["pret_type"] = Pretreatment(keywords.pop("preprocess_columns"), rows)
+        elif len(pair) == 2 and all(isinstance(word, str) for word in pair):
+            rows, columns = pair
+            if columns in COLUMN_TYPES or rows in ROW_TYPES[1:] or len(args) > len(names):
+                args = (*args[:place], Pretreatment(columns, rows), *args[place + 2 :])
+        try:
+            bound = signature.bind(*args, **keywords)
+        except TypeError as error:
+            raise TypeError(f"{routine.__name__}({', '.join(names)}): {error}.") from None
+        bound.apply_defaults()
+        bound.arguments["pret_type"] = Pretreatment.read(bound.arguments["pret_type"])
+        return routine(*bound.args, **bound.kwargs)
+
+    return call

@@ -1,0 +1,83 @@
+"""Principal component analysis."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra import limits
+from chemclass.algebra.arrays import Floats, RankError
+from chemclass.algebra.pca import Pca
+from chemclass.algebra.preprocessing import Preprocessing
+from chemclass.algebra.projection import Projection
+from chemclass.algebra.rows import parse_steps
+from chemclass.toolbox.arguments import Pretreatment, both_forms, count, matrix, require_model
+from chemclass.toolbox.pretreatment import (
+    param_struct,
+    row_settings,
+    stored_preprocessing,
+    variable_rows,
+)
+from chemclass.toolbox.structs import Struct
+
+
+def distance_fields(projection: Projection, suffix: str = "") -> dict[str, Any]:
+    return {
+        f"Thot{suffix}": projection.t2,
+        f"Tcont{suffix}": projection.t2_contributions,
+        f"Qres{suffix}": projection.q,
+        f"Qcont{suffix}": projection.q_contributions,
+    }
+
+
+def pca_struct(X: Floats, preprocessing: Preprocessing, pca: Pca, form: Pretreatment) -> Struct:
+    """Lay out a PCA that was fitted to the raw rows X."""
+    n_components = pca.loadings.shape[1]
+    kept, unused = np.split(pca.eigenvalues, [n_components])
+    scaled = preprocessing.apply(X)
+    projection = Projection(scaled, scaled @ pca.loadings, pca.loadings, kept)
+    shares = kept / pca.eigenvalues.sum()
+    settings = Struct(
+        tlim=limits.t2_limit(len(X), n_components),
+        qlim=limits.q_limit(unused),
+        Efull=pca.eigenvalues,
+        num_comp=n_components,
+        **row_settings(X, form),
+        param=param_struct(preprocessing.columns, form),
+        ran=min(X.shape),
+        raw_data=X.copy(),
+    )
+    return Struct(
+        type="pca",
+        exp_var=shares,
+        cum_var=shares.cumsum(),
+        E=kept,
+        L=pca.loadings,
+        T=projection.scores,
+        **distance_fields(projection),
+        settings=settings,
+    )
+
+
+@both_forms
+def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
+    """Fit a PCA of at most min(n, p) − 1 components to the scaled X, without centring it again."""
+    values = matrix(X)
+    n_components = min(count("num_comp", num_comp), max(1, min(values.shape) - 1))
+    steps = parse_steps(pret_type.rows)
+    preprocessing, scaled = Preprocessing.learn(values, steps, pret_type.columns)
+    pca = Pca.learn(scaled, n_components)
+    if n_components > pca.rank:
+        raise RankError.for_components(n_components, pca.rank)
+    return pca_struct(values, preprocessing, pca, pret_type)
+
+
+def pca_project(X: ArrayLike, model: Struct) -> Struct:
+    """Give the model with `Tpred`, `Thot_pred`, `Tcont_pred`, `Qres_pred` and `Qcont_pred`."""
+    require_model(model, "pca")
+    preprocessing = stored_preprocessing(model.settings, model.settings.param)
+    scaled = preprocessing.apply(matrix(X, len(preprocessing.columns.mean)))
+    variances = np.ravel(model.E)
+    loadings = variable_rows(model.L, len(variances), preprocessing)
+    projection = Projection(scaled, scaled @ loadings, loadings, variances)
+    return Struct(model | {"Tpred": projection.scores} | distance_fields(projection, "_pred"))

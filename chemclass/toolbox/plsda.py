@@ -1,0 +1,266 @@
+"""PLS-DA: fit, predict, validate and select."""
+
+from typing import Any, TypeVar, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra import limits
+from chemclass.algebra.arrays import Floats, Ints, first_largest, one_hot, sole_class
+from chemclass.algebra.pca import Pca
+from chemclass.algebra.pls import rotations
+from chemclass.algebra.projection import Projection
+from chemclass.algebra.scaling import Scaling
+from chemclass.algebra.thresholds import NormalCurves, unit_shift
+from chemclass.measures.checks import check_option
+from chemclass.models.inputs import fingerprint
+from chemclass.models.plsda import PLSDA
+from chemclass.toolbox.arguments import (
+    Classes,
+    Pretreatment,
+    assigned_fields,
+    both_forms,
+    count,
+    matrix,
+    require_model,
+    settings_of,
+    stored_names,
+)
+from chemclass.toolbox.measures import calc_class_param
+from chemclass.toolbox.pca import distance_fields
+from chemclass.toolbox.plsda_thresholds import CURVE_FIELDS, response_curves, sweep_fields
+from chemclass.toolbox.pretreatment import (
+    param_struct,
+    row_settings,
+    stored_preprocessing,
+    variable_rows,
+)
+from chemclass.toolbox.structs import Struct
+from chemclass.toolbox.underflow import plain_probabilities, plain_thresholds
+from chemclass.toolbox.validation import RANDOM_TYPES, Draws, component_grid, validate
+
+Estimator = TypeVar("Estimator", bound=PLSDA)
+
+
+class _ToolboxPLSDA(PLSDA):
+    def _thresholds(self, curves: NormalCurves) -> Floats:
+        return plain_thresholds(curves)
+
+    def _likelihood(self, responses: Floats, curves: NormalCurves) -> Floats:
+        return np.fmax(plain_probabilities(responses, curves), -1.0)
+
+    def assigned_codes(self, responses: Floats) -> Ints:
+        return sole_class(self._accept(responses.T))
+
+
+def _estimator(comp: int, form: Pretreatment, assign_method: str) -> _ToolboxPLSDA:
+    check_option("assign_method", assign_method, ("bayes", "max"))
+    return _ToolboxPLSDA(count("comp", comp), assignment=assign_method, **form.parameters())
+
+
+def _judged(fitted: _ToolboxPLSDA, X: Floats, field: str, names: Any) -> dict[str, Any]:
+    """Give the fields that a model and a prediction share."""
+    scaled, n = fitted.preprocessing_.apply(X), len(fitted.x_scores_)
+    variances = np.square(fitted.x_scores_).sum(axis=0) / (n - 1)
+    projection = Projection(scaled, scaled @ fitted.x_rotations_, fitted.x_loadings_, variances)
+    yc = projection.scores @ fitted.y_loadings_.T
+    return {
+        "yc": yc,
+        "prob": plain_probabilities(yc, NormalCurves(*fitted.normal_curves_)),
+        **assigned_fields(field, fitted.assigned_codes(yc), names),
+        "T": projection.scores,
+        "H": projection.t2 / (n - 1),
+        **distance_fields(projection),
+    }
+
+
+def _rmse(responses: Floats, codes: Ints) -> Floats:
+    errors = one_hot(codes, responses.shape[1]).T - responses
+    rmse: Floats = np.sqrt(np.square(errors).mean(axis=0))
+    return rmse
+
+
+@both_forms
+def plsdafit(
+    X: ArrayLike,
+    class_: ArrayLike,
+    comp: int,
+    pret_type: Pretreatment,
+    assign_method: str,
+    doqtlimit: int = 0,
+) -> Struct:
+    """Fit PLS-DA; `assign_method` is 'bayes' or 'max', and `doqtlimit=1` adds T² and Q limits.
+
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> plsdafit(X, y + 1, 2, "auto", "bayes").class_param.conf_mat.tolist()
+    [[57, 0, 0, 2], [0, 65, 1, 5], [0, 0, 46, 2]]
+    """
+    values = matrix(X)
+    classes = Classes.read(class_, len(values))
+    fitted = _estimator(comp, pret_type, assign_method).fit(values, classes.numbers)
+    model = Struct(type="plsda", **_judged(fitted, values, "class_calc", classes.names))
+    codes = classes.numbers - 1
+    Y = one_hot(codes, len(fitted.classes_)).T.astype(float)
+    explained = np.column_stack([fitted.explained_x_variance_, fitted.explained_y_variance_])
+    tlim = qlim = np.nan
+    if count("doqtlimit", int(doqtlimit) if isinstance(doqtlimit, bool) else doqtlimit, least=0):
+        tlim, qlim = _pca_limits(values, fitted.n_components, pret_type.columns)
+    sweep = sweep_fields(model.yc, codes)
+    settings = Struct(
+        **row_settings(values, pret_type),
+        px=param_struct(fitted.preprocessing_.columns, pret_type),
+        py=param_struct(Scaling.learn(Y, "none"), pret_type),
+        y=Y,
+        tlim=tlim,
+        qlim=qlim,
+        **sweep | {"thr_val": sweep["thr_val"].T},
+        thr=fitted.thresholds_,
+        assign_method=assign_method,
+        **classes.stored(values),
+        **dict(zip(CURVE_FIELDS, fitted.normal_curves_, strict=True)),
+    )
+    model.update(
+        class_param=calc_class_param(model.class_calc, classes.numbers),
+        P=fitted.x_loadings_,
+        U=fitted.y_scores_,
+        Q=fitted.y_loadings_,
+        W=fitted.x_weights_,
+        b=fitted.coefficients_,
+        cumvar=explained.cumsum(axis=0),
+        expvar=explained,
+        rmsec=_rmse(model.yc, codes),
+        settings=settings,
+        **classes.closing_fields(),
+    )
+    return model
+
+
+def _pca_limits(X: Floats, n_components: int, kind: str) -> tuple[float, float]:
+    """The toolbox takes a PLS model's limits from a PCA, and one without the row treatment."""
+    n_components = min(n_components, min(X.shape) - 1)
+    eigenvalues = Pca.eigenvalues_of(Scaling.learn(X, kind).apply(X))
+    return limits.t2_limit(len(X), n_components), limits.q_limit(eigenvalues[n_components:])
+
+
+def plsdapred(X: ArrayLike, model: Struct) -> Struct:
+    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    fitted = _restored(model, _ToolboxPLSDA())
+    return Struct(
+        _judged(fitted, matrix(X, fitted.n_features_in_), "class_pred", stored_names(model))
+    )
+
+
+def plsda_estimator(model: Struct) -> PLSDA:
+    """Give the native estimator with a model struct's numbers."""
+    fitted = _restored(model, PLSDA())
+    if len(names := stored_names(model)):
+        fitted.classes_ = names
+    settings = settings_of(model)
+    if "raw_data" in settings and "class" in settings:
+        X = matrix(settings.raw_data, fitted.n_features_in_)
+        codes = np.ravel(settings["class"]).astype(np.intp) - 1
+        fitted.fingerprint_ = fingerprint(X)
+        fitted.keep_training_rows(fitted.preprocessing_.apply(X), codes, None)
+    else:
+        fitted.q_limit_ = fitted.new_q_limit_ = float(settings.get("qlim", np.nan))
+    return fitted
+
+
+def _restored(model: Struct, fitted: Estimator) -> Estimator:
+    require_model(model, "plsda")
+    settings = settings_of(model)
+    thresholds = np.ravel(settings.thr)
+    Q = np.reshape(model.Q, (len(thresholds), -1))
+    preprocessing = stored_preprocessing(settings, settings.px)
+    T, U = (np.reshape(model[name], (-1, Q.shape[1])) for name in "TU")
+    P, W = (variable_rows(model[name], Q.shape[1], preprocessing) for name in "PW")
+    yc, member = T @ Q.T, np.asarray(settings.y).T > 0
+    if "mc" in settings:
+        curves = np.array([np.ravel(settings[name]) for name in CURVE_FIELDS])
+    else:
+        curves = np.array(response_curves(yc, member))
+    fitted.set_params(
+        n_components=Q.shape[1],
+        assignment=settings.assign_method,
+        scaling=preprocessing.columns.kind,
+        row_treatment=settings.get("preprocess_rows", "none"),
+    )
+    R = rotations(W, P)
+    shift = unit_shift(member.sum(axis=1)[:, None], NormalCurves(*curves[..., None]))[:, 0]
+    if fitted.assignment == "max" and takes_largest_response(model):
+        fitted.assignment, shift = "argmax", np.zeros(len(Q))
+    fitted.__dict__.update(
+        classes_=np.arange(1, len(Q) + 1),
+        n_features_in_=len(P),
+        variables_=None,
+        fingerprint_=None,
+        preprocessing_=preprocessing,
+        x_scores_=T,
+        y_scores_=U,
+        x_loadings_=P,
+        y_loadings_=Q,
+        x_weights_=W,
+        x_rotations_=R,
+        coefficients_=R @ Q.T,
+        normal_curves_=curves,
+        response_shift_=shift,
+        thresholds_=thresholds,
+    )
+    return fitted
+
+
+def takes_largest_response(model: Struct) -> bool:
+    """Tell whether a model is from version 5.0 or before, whose 'max' ignored probabilities."""
+    if "prob" not in model or "mc" not in settings_of(model):
+        return True
+    rules = (model.yc, np.fmax(model.prob, -1.0))
+    largest, likeliest = (sole_class(first_largest(table.T)) + 1 for table in rules)
+    return bool((model.class_calc == largest).all() and (largest != likeliest).any())
+
+
+@both_forms
+def plsdacv(
+    X: ArrayLike,
+    class_: ArrayLike,
+    comp: int,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    assign_method: str,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Cross-validate PLS-DA by 'vene', 'cont', 'boot' or 'rand'."""
+    values = matrix(X)
+    classes = Classes.read(class_, len(values))
+    model = _estimator(comp, pret_type, assign_method)
+    found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
+    components = {"num_comp" if pret_type.rows is None else "num_lv": model.n_components}
+    return Struct(
+        **classes.assigned("class_pred", found.assigned[0]),
+        class_param=found.class_params()[0],
+        yc=np.nan if cv_type in RANDOM_TYPES else found.responses,
+        rmsec=_rmse(found.responses, found.truth),
+        settings=Struct(found.settings | components | pret_type.settings()),
+    )
+
+
+@both_forms
+def plsdacompsel(
+    X: ArrayLike,
+    class_: ArrayLike,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    assign_method: str,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Give the cross-validated `er`, `ner` and `not_ass` of 1, 2, … components."""
+    values = matrix(X)
+    numbers, model = (
+        Classes.read(class_, len(values)).numbers,
+        _estimator(1, pret_type, assign_method),
+    )
+    found = validate(model, values, numbers, cv_type, cv_groups, component_grid(values), **draws)
+    settings = Struct(pret_type.settings() | found.settings, assign_method=assign_method)
+    return Struct(found.curves("er", "ner", "not_ass"), settings=settings)

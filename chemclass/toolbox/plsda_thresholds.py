@@ -1,0 +1,89 @@
+"""PLS-DA's thresholds, its assignment rule and its ROC window, from given responses."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra.arrays import Bools, Floats, Ints, one_hot, sole_class
+from chemclass.algebra.scaling import Scaling
+from chemclass.algebra.thresholds import NormalCurves
+from chemclass.measures import falling_thresholds, roc_from_codes, sweep_auc, sweep_rates
+from chemclass.toolbox.arguments import Classes, matrix, require_model, settings_of, stored_names
+from chemclass.toolbox.structs import Struct
+from chemclass.toolbox.underflow import plain_thresholds
+
+CURVE_FIELDS = ("mc", "sc", "mnc", "snc")
+
+
+def response_curves(yc: Floats, member: Bools) -> NormalCurves:
+    sides = [
+        [Scaling.learn(yc[rows, g, None], "none") for g, rows in enumerate(side)]
+        for side in (member, ~member)
+    ]
+    return NormalCurves(
+        *(np.hstack([getattr(s, name) for s in side]) for side in sides for name in ("mean", "sd"))
+    )
+
+
+def sweep_fields(yc: Floats, codes: Ints) -> dict[str, Floats]:
+    """Give `thr_val`, `sp` and `sn`, each steps × classes, with shorter sweeps padded by zeros."""
+    sweeps = [falling_thresholds(responses.max(), responses.min()) for responses in yc.T]
+    thr_val, sn, sp = np.zeros((3, max(map(len, sweeps)), len(sweeps)))
+    for g, cuts in enumerate(sweeps):
+        used = np.s_[: len(cuts), g]
+        thr_val[used], (sn[used], sp[used]) = cuts, sweep_rates(codes == g, yc[:, g], cuts)
+    return {"thr_val": thr_val, "sp": sp, "sn": sn}
+
+
+def plsdafindthr(yc: ArrayLike, class_: ArrayLike) -> Struct:
+    """Give each class's threshold, `class_thr`, with the ROC sweep and the normal curves."""
+    responses = matrix(yc, name="yc")
+    codes = Classes.read(class_, len(responses)).numbers - 1
+    if not 2 <= responses.shape[1] == codes.max() + 1:
+        raise ValueError(
+            f"yc has {responses.shape[1]} column(s) and class {codes.max() + 1} class(es): "
+            "give a response for each of two or more classes."
+        )
+    curves = response_curves(responses, one_hot(codes, responses.shape[1]))
+    return Struct(
+        class_thr=plain_thresholds(curves),
+        **sweep_fields(responses, codes),
+        **dict(zip(CURVE_FIELDS, curves, strict=True)),
+    )
+
+
+def plsdafindclass(yc: ArrayLike, class_thr: ArrayLike) -> Ints:
+    """Give the one class whose response is above its threshold, or 0.
+
+    >>> plsdafindclass([[0.9, 0.1], [0.6, 0.7], [0.1, 0.2]], [0.5, 0.5]).tolist()
+    [1, 0, 0]
+    """
+    thresholds = matrix(class_thr, name="class_thr").ravel()
+    above = matrix(yc, len(thresholds), "yc") > thresholds
+    return sole_class(above.T).astype(np.intp) + 1
+
+
+def plsdaroc(model: Struct, doplot: int = 1) -> Struct:
+    """Give what the toolbox's ROC window shows of a model's training responses.
+
+    The fields are `auc` and `thr` by class, `sn`, `sp` and `thr_val` as in the model's settings,
+    and the matplotlib `figure` unless `doplot` is 0.
+    """
+    require_model(model, "plsda")
+    settings = settings_of(model)
+    areas = [sweep_auc(sn, sp) for sn, sp in zip(settings.sn.T, settings.sp.T, strict=True)]
+    window = Struct(auc=np.array(areas), **{f: settings[f] for f in ("sn", "sp", "thr_val", "thr")})
+    if doplot:
+        from chemclass.plots import plot_sweep
+
+        names = stored_names(model)
+        curves = roc_from_codes(
+            names if len(names) else np.arange(1, len(areas) + 1),
+            np.argmax(settings.y, axis=1),
+            model.yc,
+            steps=100,
+            source="training",
+            accepted=model.yc > settings.thr,
+            cuts=settings.thr,
+        )
+        window.figure = np.ravel(plot_sweep(curves))[0].figure
+    return window

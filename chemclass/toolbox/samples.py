@@ -1,0 +1,49 @@
+"""Splitting off a test set, and ranking variables."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.algebra.arrays import Floats, Ints, one_hot
+from chemclass.algebra.scaling import Scaling
+from chemclass.measures.checks import check_positive
+from chemclass.measures.counts import ratio
+from chemclass.toolbox.arguments import Classes, matrix
+
+
+def make_test(
+    X: ArrayLike, class_: ArrayLike, fraction: float, *, random_state: int | None = None
+) -> tuple[Floats, Floats, NDArray[Any], NDArray[Any], Ints]:
+    """Draw a test set with the same class shares; give `X_train, X_test, class_train, class_test`
+    and `in`, which is 1 for the training rows.
+
+    >>> make_test([[1], [2], [3], [4]], [1, 1, 2, 2], 0.5)[3].tolist()
+    [1, 2]
+    """
+    check_positive("fraction", fraction, below=1)
+    values = matrix(X)
+    classes, n = Classes.read(class_, len(values)), len(values)
+    rng, trains = np.random.default_rng(random_state), np.ones(n, dtype=bool)
+    # MATLAB rounds halves up.
+    n_test = int(n * fraction + 0.5)
+    for number in range(1, classes.numbers.max() + 1):
+        rows = np.flatnonzero(classes.numbers == number)
+        trains[rng.choice(rows, int(n_test * len(rows) / n + 0.5), replace=False)] = False
+    labels = classes.text if len(classes.text) else classes.numbers
+    return values[trains], values[~trains], labels[trains], labels[~trains], trains.astype(np.intp)
+
+
+def wilks_lambda(X: ArrayLike, class_: ArrayLike) -> tuple[Floats, Ints]:
+    """Give within-class over total sum of squares, rising, and the variables' numbers from 1.
+
+    A constant variable has NaN, and comes last.
+    """
+    values = matrix(X)
+    codes = Classes.read(class_, len(values)).numbers - 1
+    centred = Scaling.learn(values, "cent").apply(values)
+    member = one_hot(codes, int(codes.max()) + 1)
+    within = centred - (member @ centred / member.sum(axis=1, keepdims=True))[codes]
+    lambdas = ratio(np.square(within).sum(axis=0), np.square(centred).sum(axis=0))
+    order = np.argsort(lambdas, kind="stable")
+    return lambdas[order], order + 1
