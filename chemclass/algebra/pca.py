@@ -1,11 +1,13 @@
 """Principal components of a scaled matrix, which is not centred again."""
 
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats
+from chemclass.algebra.arrays import Floats, RankError
+
+MOST_AUTOMATIC = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +31,20 @@ class Pca:
             loadings = left[:, :n_components]
         peaks = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
         return cls(loadings * np.sign(peaks), values**2 / max(n - 1, 1), n)
+
+    @classmethod
+    def reduce(cls, X: Floats, n_components: int | Literal["auto"]) -> Self:
+        """Keep exactly `n_components`, or raise RankError.
+
+        "auto" keeps those of the first 10 whose eigenvalue is above the mean, and at least one.
+        """
+        count = MOST_AUTOMATIC if n_components == "auto" else n_components
+        pca = cls.learn(X, count)
+        if n_components == "auto":
+            count = max(1, int(np.count_nonzero(pca.eigenvalues[:count] > pca.eigenvalues.mean())))
+        if count > pca.rank:
+            raise RankError.for_components(count, pca.rank)
+        return replace(pca, loadings=pca.loadings[:, :count])
 
     @staticmethod
     def eigenvalues_of(X: Floats) -> Floats:

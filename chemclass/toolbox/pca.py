@@ -1,12 +1,12 @@
 """Principal component analysis."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.algebra import limits
-from chemclass.algebra.arrays import Floats, RankError
+from chemclass.algebra.arrays import Floats
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.projection import Projection
@@ -19,6 +19,14 @@ from chemclass.toolbox.pretreatment import (
     variable_rows,
 )
 from chemclass.toolbox.structs import Struct
+
+
+def optional_components(num_comp: Any = None) -> int | Literal["auto"] | None:
+    """Read a `num_comp` for which NaN means no PCA, and 0 an automatic count."""
+    number = np.asarray(num_comp).item() if np.size(num_comp) == 1 else num_comp
+    if number is None or (isinstance(number, float) and np.isnan(number)):
+        return None
+    return count("num_comp", number, least=0) or "auto"
 
 
 def distance_fields(projection: Projection, suffix: str = "") -> dict[str, Any]:
@@ -66,10 +74,7 @@ def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
     n_components = min(count("num_comp", num_comp), max(1, min(values.shape) - 1))
     steps = parse_steps(pret_type.rows)
     preprocessing, scaled = Preprocessing.learn(values, steps, pret_type.columns)
-    pca = Pca.learn(scaled, n_components)
-    if n_components > pca.rank:
-        raise RankError.for_components(n_components, pca.rank)
-    return pca_struct(values, preprocessing, pca, pret_type)
+    return pca_struct(values, preprocessing, Pca.reduce(scaled, n_components), pret_type)
 
 
 def pca_project(X: ArrayLike, model: Struct) -> Struct:
