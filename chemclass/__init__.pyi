@@ -23,3 +23,4 @@ from .validation.splitters import VenetianBlinds as VenetianBlinds
 
 __version__: str
 from .report.analysis import analyse as analyse
+from . import plots as plots

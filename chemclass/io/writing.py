@@ -14,6 +14,7 @@ from chemclass.io.cells import TEXT, cell_number
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.figure import Figure
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
@@ -50,6 +51,19 @@ def atomic_path(path: str | PathLike[str]) -> Iterator[Path]:
         raise
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def check_figure_path(path: str | PathLike[str]) -> None:
+    """Refuse a name that `save_figure` cannot write."""
+    if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
+        raise ValueError(f"Cannot save a figure as {path}: end the name in .png, .svg or .pdf.")
+
+
+def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
+    """Write a figure as PNG at 300 dpi, SVG or PDF, according to the ending of `path`."""
+    check_figure_path(path)
+    with atomic_path(path) as temporary:
+        figure.savefig(temporary, dpi=300)
 
 
 def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:

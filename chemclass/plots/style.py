@@ -10,9 +10,11 @@ from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 AxesArray: TypeAlias = NDArray[Any]
-AxesLike: TypeAlias = "Axes | Sequence[Axes] | AxesArray | None"
+AxLike: TypeAlias = "Axes | Figure | None"
+AxesLike: TypeAlias = "AxLike | Sequence[Axes] | AxesArray"
 
 # Okabe and Ito's colour-blind-safe colours without their faint yellow, then Tol's muted ones.
 CLASS_COLORS = (
@@ -58,7 +60,7 @@ def class_title(label: object, width: int = 34) -> str:
     return label_text(label if isinstance(label, str) else f"Class {label}", width)
 
 
-def single_axes(ax: "Axes | None", size: tuple[float, float] = (4.8, 3.8)) -> "Axes":
+def single_axes(ax: AxLike, size: tuple[float, float] = (4.8, 3.8)) -> "Axes":
     """Give `ax`, or the axes of a new figure of `size` inches."""
     panel: Axes = panel_axes(ax, 1, size=size)[0]
     return panel
@@ -67,8 +69,16 @@ def single_axes(ax: "Axes | None", size: tuple[float, float] = (4.8, 3.8)) -> "A
 def panel_axes(
     axes: AxesLike, count: int, size: tuple[float, float] = PANEL_SIZE, columns: int | None = None
 ) -> AxesArray:
-    """Give `count` axes as a flat array: the first of `axes`, or a new grid of `size` panels."""
-    if axes is not None:
+    """Give `count` axes as a flat array: the first of `axes`, or a new grid of `size` panels.
+
+    An empty `Figure` as `axes` is sized and given that grid, which keeps pyplot out of it.
+    """
+    from matplotlib.figure import Figure
+
+    figure = axes if isinstance(axes, Figure) else None
+    if figure is not None and figure.axes:
+        raise ValueError("This Figure already has axes: pass those, or an empty Figure.")
+    if axes is not None and figure is None:
         given = np.asarray(axes, dtype=object).ravel()
         if len(given) < count:
             raise ValueError(
@@ -81,10 +91,13 @@ def panel_axes(
             f"This figure would have {count} panels, and the limit is {MAX_PANELS}. "
             "Draw the classes that matter from the result's to_frame()."
         )
-    import matplotlib.pyplot as plt
+    if figure is None:
+        import matplotlib.pyplot as plt
 
+        figure = plt.figure()
     rows, columns = grid_shape(count) if columns is None else (math.ceil(count / columns), columns)
-    figure = plt.figure(figsize=(columns * size[0], rows * size[1]), layout="constrained")
+    figure.set_size_inches(columns * size[0], rows * size[1])
+    figure.set_layout_engine("constrained")
     grid = figure.add_gridspec(rows, columns, hspace=0.06)
     return np.array([figure.add_subplot(grid[index]) for index in range(count)], dtype=object)
 

@@ -1,6 +1,7 @@
 """The whole job in one call: choose, fit, validate, test."""
 
 from dataclasses import dataclass
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,10 @@ from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
 from chemclass.io.dataset import copied_rows, duplicated_rows
+from chemclass.io.writing import save_figure
 from chemclass.measures import Printed, Summary
+from chemclass.plots import plot_roc
+from chemclass.plots.style import AxesArray, AxesLike
 from chemclass.validation.double import double_cross_validate
 from chemclass.validation.evaluate import cross_validate, evaluate
 from chemclass.validation.evaluation import Evaluation
@@ -66,6 +70,18 @@ class Analysis:
 
     def _repr_html_(self) -> str:
         return "".join(summary.html() for summary in self.summaries())
+
+    def plot_roc(self, axes: AxesLike = None) -> AxesArray:
+        """Draw a ROC panel per class, with the training, validated and test curves overlaid."""
+        return plot_roc(*(evaluation.roc() for evaluation in self.evaluations), axes=axes)
+
+    def save_roc(self, path: str | PathLike[str]) -> None:
+        """Write that figure as PNG, SVG or PDF."""
+        from matplotlib.figure import Figure
+
+        figure = Figure()
+        self.plot_roc(figure)
+        save_figure(figure, path)
 
 
 def analyse(
