@@ -145,7 +145,8 @@ class _Recursion:
 
     def deflate(self, c: Floats, last: bool) -> Floats:
         """Take out the component with scores Zc, and give its Y loadings."""
-        t = _combine(c[:, None], self.Z)
+        # What is left of earlier scores in t would be magnified by X's largest singular value.
+        t = self._off_scores(_combine(c[:, None], self.Z))
         self.scores[:, self.n_scores] = t[:, 0]
         self.n_scores += 1
         self.n_found += self.alive
@@ -155,7 +156,12 @@ class _Recursion:
         self._measure_residual()
         p = self.batch.to_columns(weighted)
         self.unexplained -= np.square(p[:, 0])
-        if not last:
+        # Near the least-squares fit, each update magnifies the part of Z's error that lies
+        # outside X's columns, and the scores would start to fit Y with it.
+        gains = np.vecdot(q[..., 0], q[..., 0])
+        if ((gains < _STALE * self.residual_squares.sum(axis=(1, 2))) & self.alive).any():
+            self.renew()
+        elif not last:
             taken = np.concatenate([t, self._off_scores(self.batch.to_rows(p))], axis=1)
             self.Z -= np.concatenate([self.M @ c[..., None], q], axis=2) @ taken
             self.M = (self.Z * self.weights) @ self.Z.mT
