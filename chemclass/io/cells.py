@@ -9,9 +9,10 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import pairwise
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -185,6 +186,13 @@ def _text_lines(path: Path, content: bytes) -> tuple[list[str], str]:
         lines = [" ".join(line.split()) for line in lines]
     if '"' not in text:
         return lines, separator
+    if separator != " ":
+        # Most quotes enclose nothing special, and dropping them is faster than parsing each cell.
+        ends = re.escape(separator)
+        needless = re.compile(rf'"(?<![^{ends}]")([^"{ends}]*)"(?![^{ends}])')
+        bare = [needless.sub(itemgetter(1), line) for line in lines]
+        if not any('"' in line for line in bare):
+            return bare, separator
     rows: list[str] = []
     ended = (line + "\n" for line in lines)
     try:
@@ -300,6 +308,14 @@ def _short_header(
     return None
 
 
+def _gaps_as_nan(line: str, separator: str) -> str:
+    line, filled = separator + line + separator, f"{separator}nan{separator}"
+    # Each twice, because neighbouring gaps share a separator.
+    for gap in 2 * [2 * separator, f"{separator}NA{separator}"]:
+        line = line.replace(gap, filled)
+    return line[1:-1]
+
+
 def _parse_block(
     lines: list[str], lengths: list[int], separator: str, out: NDArray[np.float64]
 ) -> None:
@@ -309,14 +325,14 @@ def _parse_block(
     if plain:
         # A slice is filled several times as fast as a list of columns.
         where = slice(plain[0], plain[-1] + 1) if plain[-1] - plain[0] < len(plain) else plain
-        load = partial(np.loadtxt, delimiter=separator, usecols=plain, comments=None, ndmin=2)
-        try:
-            out[:, where] = load(lines)
-        except ValueError:
-            try:
-                out[:, where] = load(lines, converters=cell_number)
-            except ValueError:  # a short row
-                plain = []
+        for attempt in (lines, (_gaps_as_nan(line, separator) for line in lines)):
+            with suppress(ValueError):
+                out[:, where] = np.loadtxt(
+                    attempt, delimiter=separator, usecols=plain, comments=None, ndmin=2
+                )
+                break
+        else:
+            plain = []
     others = sorted(set(range(out.shape[1])).difference(plain))
     if len(others) > _FEW_COLUMNS:
         for row, line in zip(out, lines, strict=True):

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 
 def label_key(text: str) -> str:
     """Reduce a label to what counts in a comparison: all but case and outer spaces."""
-    return text.strip().casefold()
+    return normalize("NFC", text.strip()).casefold()
 
 
 def spellings(texts: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]:

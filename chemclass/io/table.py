@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
 from math import isfinite
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +26,7 @@ def name_key(name: object) -> str:
     >>> name_key(" Group  Code: "), name_key("400,0") == name_key(400)
     ('group code', True)
     """
-    text = " ".join(str(name).split()).rstrip(": ").casefold()
+    text = " ".join(normalize("NFC", str(name)).split()).rstrip(": ").casefold()
     number = cell_number(text.replace(",", "."))
     return f"{number:.12g}" if isfinite(number) and text[-1].isdigit() else text
 

@@ -62,6 +62,7 @@ SAVED = {
     "separator hint": "sep=;\n" + CSV.replace(",", ";"),
     "thousands": CSV.replace("1291.5", '"1,291.5"'),
     "thousands points": FRAME.to_csv(index=False, sep=";", decimal=",").replace("1291", "1.291"),
+    "accent as a mark of its own": CSV.replace("s2,Crète", "s2,Cre\u0300te"),
     "label case": CSV.replace("s2,Crète", "s2, crète "),
     "in columns": ACROSS,
     "in columns with a title": "Oils\n" + ACROSS + "\n* mean\n",
