@@ -24,3 +24,4 @@ from .validation.splitters import VenetianBlinds as VenetianBlinds
 __version__: str
 from .report.analysis import analyse as analyse
 from . import plots as plots
+from .models.knn import KNN as KNN

@@ -17,3 +17,8 @@ from .pretreatment import test_pretreatment as test_pretreatment
 from .samples import make_test as make_test
 from .samples import wilks_lambda as wilks_lambda
 from .structs import Struct as Struct
+from .knn import knn_estimator as knn_estimator
+from .knn import knncv as knncv
+from .knn import knnfit as knnfit
+from .knn import knnksel as knnksel
+from .knn import knnpred as knnpred

@@ -1,0 +1,146 @@
+"""k nearest neighbours."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest, ratio_or_zero
+from chemclass.algebra.distances import DISTANCES, SIMILARITIES, Metric
+from chemclass.algebra.neighbors import Neighbors, Votes, count_votes, nearest
+from chemclass.algebra.rows import RowTreatment
+from chemclass.measures.checks import check_option
+from chemclass.models import inputs
+from chemclass.models.base import ProbabilisticClassifier
+from chemclass.models.predictions import Decision, Predictions
+
+
+class KNN(ProbabilisticClassifier):
+    """k nearest neighbours (kNN), for measurements or 0/1 fingerprints.
+
+    The majority wins; of tied classes, the one whose neighbours are nearest on average. Equal
+    distances keep row order. Responses are the shares of the votes.
+
+    Parameters
+    ----------
+    n_neighbors : int
+    distance : {"euclidean", "cityblock", "mahalanobis", "sm", "rt", "jt", "gle", "ct4", "ac"}
+        The last six are for 0/1 data with scaling="none". "minkowski" means "euclidean".
+    scaling, row_treatment
+        As for `PLSDA`.
+
+    Attributes
+    ----------
+    rows_ : (samples, variables)
+        The preprocessed training rows; `codes_` gives their places in `classes_`.
+
+    References
+    ----------
+    Cover and Hart, IEEE Trans. Inf. Theory 13, 21 (1967).
+
+    Examples
+    --------
+    >>> model = KNN(n_neighbors=3).fit([[0], [1], [2], [7], [8]], list("aaabb"))
+    >>> model.predict([[3], [6]]).tolist(), model.neighbors([[6]]).rows.tolist()
+    (['a', 'b'], [[3, 4, 2]])
+    """
+
+    tuned_parameter = "n_neighbors"
+    tuned_values = range(1, 11)
+    response_name = "share of votes"
+
+    def __init__(
+        self,
+        n_neighbors: int = 3,
+        distance: str = "euclidean",
+        scaling: str = "auto",
+        row_treatment: RowTreatment = "none",
+    ) -> None:
+        self.n_neighbors = n_neighbors
+        self.distance = distance
+        self.scaling = scaling
+        self.row_treatment = row_treatment
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        inputs.whole_number("n_neighbors", self.n_neighbors)
+        check_option("distance", self.distance, DISTANCES)
+
+    def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+        _require_rows(self.n_neighbors, len(X))
+        self.rows_, self.codes_ = self._measurable(self._learn_preprocessing(X)), codes
+        self.metric_ = Metric.learn(self.rows_, self.distance)
+
+    def _measurable(self, scaled: Floats) -> Floats:
+        if self.distance in SIMILARITIES and (wrong := (scaled != 0) & (scaled != 1)).any():
+            raise ValueError(
+                f"The distance {self.distance!r} needs 0/1 data, but with scaling {self.scaling!r} "
+                f"column {wrong.any(axis=0).argmax() + 1} of X is not. "
+                "Give 0/1 data with scaling 'none', or use 'euclidean'."
+            )
+        return scaled
+
+    def _search(self, X: Floats, k: int) -> Neighbors:
+        return nearest(self._measurable(self.preprocessing_.apply(X)), self.rows_, self.metric_, k)
+
+    def neighbors(self, X: ArrayLike | None = None) -> Neighbors:
+        """Give the nearest training `rows`, from 0, and their `distances`, as samples × k.
+
+        Without X, give those of the training rows, each left out of its own neighbours.
+        """
+        if X is not None:
+            return self._search(self.checked_values(self._new_table(X)), self.n_neighbors)
+        _require_rows(self.n_neighbors, len(self.rows_) - 1)
+        found = nearest(self.rows_, self.rows_, self.metric_, self.n_neighbors + 1)
+        return found.without(np.arange(len(self.rows_)))
+
+    def vote(self, found: Neighbors, ks: Sequence[int]) -> list[Decision]:
+        """Decide by the first k of the neighbours found, for each k."""
+        shift = np.zeros(len(self.classes_))
+        all_votes = count_votes(found, self.codes_, len(shift), ks)
+        return [
+            Decision(votes.counts / k, first_largest(-self._tie_scores(votes)), shift)
+            for k, votes in zip(ks, all_votes, strict=True)
+        ]
+
+    def _tie_scores(self, votes: Votes) -> Floats:
+        """Score the classes so that the first lowest wins."""
+        leading = votes.counts == votes.counts.max(axis=0)
+        return np.where(leading, ratio_or_zero(votes.sums, votes.counts), np.inf)
+
+    def _decide(self, X: Floats) -> Decision:
+        return self.vote(self._search(X, self.n_neighbors), [self.n_neighbors])[0]
+
+    def decide(self, X: ArrayLike) -> Decision:
+        """Judge X for `evaluate`. In the training set no row votes for itself."""
+        if self.was_trained_on(X) and self.n_neighbors < len(self.rows_):
+            scaled = self.preprocessing_.apply(self.checked_values(self._new_table(X)))
+            own = np.lexsort(self.rows_.T)[np.lexsort(scaled.T).argsort()]
+            if np.allclose(scaled, self.rows_[own], rtol=1e-9, atol=1e-12):
+                found = Neighbors(*(table[own] for table in self.neighbors()))
+                return self.vote(found, [self.n_neighbors])[0]
+        return super().decide(X)
+
+    def predict_fold(
+        self,
+        X: Floats,
+        classes: NDArray[Any],
+        codes: Ints,
+        groups: Ints | None,
+        held_out: Floats,
+        values: Sequence[int] | None,
+    ) -> Predictions:
+        asked = [inputs.whole_number("n_neighbors", k) for k in values or [self.n_neighbors]]
+        fitted = self._fitted(X, classes, codes, groups, n_neighbors=asked[0])
+        ks = list(takewhile(lambda k: k <= len(X), asked))
+        return Predictions.of_candidates(fitted.vote(fitted._search(held_out, max(ks)), ks))
+
+
+def _require_rows(n_neighbors: int, n_rows: int) -> None:
+    if n_neighbors > n_rows:
+        raise RankError(
+            f"{n_neighbors} neighbours are too many: only {n_rows} training samples can vote. "
+            "Ask for fewer neighbours, or add samples."
+        )

@@ -1,0 +1,152 @@
+"""k nearest neighbours: fit, predict, validate and select."""
+
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra.arrays import Floats
+from chemclass.algebra.distances import DISTANCES
+from chemclass.algebra.neighbors import Votes
+from chemclass.measures.checks import check_option
+from chemclass.models.knn import KNN
+from chemclass.toolbox.arguments import (
+    Pretreatment,
+    both_forms,
+    count,
+    matrix,
+    require_model,
+    settings_of,
+)
+from chemclass.toolbox.classifiers import (
+    calculated_fields,
+    cv_struct,
+    predicted_fields,
+    stored_training_set,
+    training_set,
+    with_names,
+)
+from chemclass.toolbox.pretreatment import param_struct, row_settings
+from chemclass.toolbox.structs import Struct
+from chemclass.toolbox.validation import Draws, validate
+from chemclass.validation.grid import make_grid
+
+MOST_DISTANCES = 20_000**2
+
+
+class _ToolboxKNN(KNN):
+    def _tie_scores(self, votes: Votes) -> Floats:
+        """On a tied vote the other classes score the K-th distance, and may win with it."""
+        scores = super()._tie_scores(votes)
+        leading = np.isfinite(scores)
+        return np.where(~leading & (leading.sum(axis=0) > 1), votes.farthest, scores)
+
+
+def _estimator(K: int, dist_type: str, form: Pretreatment, kind: type[KNN] = _ToolboxKNN) -> KNN:
+    check_option("dist_type", dist_type, DISTANCES)
+    return kind(count("K", K), dist_type, **form.parameters())
+
+
+def _distances(fitted: KNN, X: Floats) -> Floats:
+    if len(X) * len(fitted.rows_) > MOST_DISTANCES:
+        raise ValueError(
+            f"D would hold {len(X)} × {len(fitted.rows_)} distances, and the limit is "
+            f"{MOST_DISTANCES:,}. Use chemclass.KNN, which keeps no such table."
+        )
+    return fitted.metric_.table(fitted.preprocessing_.apply(X), fitted.rows_)
+
+
+@both_forms
+def knnfit(
+    X: ArrayLike, class_: ArrayLike, K: int, dist_type: str, pret_type: Pretreatment
+) -> Struct:
+    """Classify each sample by its K nearest others.
+
+    >>> knnfit([0, 1, 3, 7, 8], [1, 1, 1, 2, 2], 1, "euclidean", "none").neighbors.T.tolist()
+    [[2, 1, 2, 5, 4]]
+    """
+    values, classes = training_set(X, class_)
+    fitted = _estimator(K, dist_type, pret_type).fit(values, classes.numbers)
+    D, found = _distances(fitted, values), fitted.neighbors()
+    settings = Struct(
+        row_settings(values, pret_type),
+        param=param_struct(fitted.preprocessing_.columns, pret_type),
+        K=fitted.n_neighbors,
+        dist_type=dist_type,
+        **classes.stored(values),
+    )
+    return Struct(
+        type="knn",
+        neighbors=found.rows + 1,
+        D=D,
+        **calculated_fields(fitted.vote(found, [fitted.n_neighbors])[0], classes),
+        settings=settings,
+        **classes.closing_fields(),
+    )
+
+
+@both_forms
+def knnpred(
+    Xtest: ArrayLike,
+    X: ArrayLike,
+    class_: ArrayLike,
+    K: int,
+    dist_type: str,
+    pret_type: Pretreatment,
+) -> Struct:
+    """Classify new samples by their K nearest training samples."""
+    values, classes = training_set(X, class_)
+    new = matrix(Xtest, values.shape[1], "Xtest")
+    fitted = _estimator(K, dist_type, pret_type).fit(values, classes.numbers)
+    D, found = _distances(fitted, new), fitted.neighbors(new)
+    decision = fitted.vote(found, [fitted.n_neighbors])[0]
+    return Struct(neighbors=found.rows + 1, D=D, **predicted_fields(decision, classes.names))
+
+
+def knn_estimator(model: Struct) -> KNN:
+    """Give the native estimator with a model struct's samples and settings."""
+    require_model(model, "knn")
+    settings, (X, classes) = settings_of(model), stored_training_set(model)
+    native = _estimator(settings.K, settings.dist_type, Pretreatment.of_settings(settings), KNN)
+    return with_names(native.fit(X, classes.numbers), model)
+
+
+@both_forms
+def knncv(
+    X: ArrayLike,
+    class_: ArrayLike,
+    K: int,
+    dist_type: str,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Cross-validate kNN by 'vene', 'cont', 'boot' or 'rand'."""
+    values, classes = training_set(X, class_)
+    model = _estimator(K, dist_type, pret_type)
+    found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
+    settings = {"dist_type": dist_type, "K": model.n_neighbors}
+    return cv_struct(found, classes, settings | pret_type.settings())
+
+
+@both_forms
+def knnksel(
+    X: ArrayLike,
+    class_: ArrayLike,
+    dist_type: str,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Give the cross-validated `er`, `ner` and `class_pred` of K = 1 to 10."""
+    values, classes = training_set(X, class_)
+    model = _estimator(1, dist_type, pret_type)
+    found = validate(model, values, classes.numbers, cv_type, cv_groups, make_grid(model), **draws)
+    cells = [*found.assigned.astype(np.intp) + 1, *np.empty((found.n_candidates, 0))]
+    return Struct(
+        found.curves("er", "ner"),
+        class_pred=np.fromiter(cells, object, found.n_candidates),
+        settings=Struct(pret_type.settings() | found.settings, dist_type=dist_type),
+    )
