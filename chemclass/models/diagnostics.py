@@ -1,7 +1,7 @@
 """Leverage, T² and Q of samples on a latent-variable model."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,6 +11,9 @@ from chemclass.measures import Printed, Summary
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+
+    from chemclass.plots.style import AxesArray, AxesLike, AxLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -52,3 +55,15 @@ class Diagnostics(Projection, Printed):
 
         names = ("leverage", "t2", "q", "beyond_t2", "beyond_q")
         return pd.DataFrame({name: getattr(self, name) for name in names})
+
+    def plot(self, ax: "AxLike" = None, **options: Any) -> "Axes":
+        """Draw T² against Q; `y=` colours the classes. See `chemclass.plots.plot_diagnostics`."""
+        from chemclass.plots import plot_diagnostics
+
+        return plot_diagnostics(self, ax, **options)
+
+    def plot_contributions(self, row: int, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
+        """Draw what each variable adds to the T² and the Q of `X[row]`."""
+        from chemclass.plots import plot_contributions
+
+        return plot_contributions(self, row, axes, **options)

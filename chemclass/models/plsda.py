@@ -2,13 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
 from sklearn.base import TransformerMixin
 from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
 
 from chemclass.algebra import limits
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, first_largest
@@ -24,6 +25,11 @@ from chemclass.models import inputs
 from chemclass.models.base import ProbabilisticClassifier
 from chemclass.models.diagnostics import Diagnostics
 from chemclass.models.predictions import Decision, Predictions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from chemclass.plots.style import AxesArray, AxesLike, AxLike
 
 ASSIGNMENTS = ("bayes", "max", "argmax")
 
@@ -220,6 +226,43 @@ class PLSDA(TransformerMixin, ProbabilisticClassifier, auto_wrap_output_keys=Non
         treated = self.preprocessing_.columns.restore(scaled)
         q = held_out_q(treated, codes, groups, self.scaling, self.x_scores_.shape[1])
         return limits.empirical_limit(q) if len(q) else self.q_limit_
+
+    def plot_scores(
+        self,
+        X: ArrayLike | None = None,
+        y: ArrayLike | None = None,
+        ax: "AxLike" = None,
+        **options: Any,
+    ) -> "Axes":
+        """Draw the scores of X or of the training rows; see `chemclass.plots.plot_scores`."""
+        from chemclass.plots import plot_scores
+
+        check_is_fitted(self)
+        # A model loaded from a file has its training scores, but not their classes.
+        if X is None and y is None and hasattr(self, "_training_"):
+            y = self.classes_[self._training_[1]]
+        return plot_scores(self, X, y, ax, **options)
+
+    def plot_loadings(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
+        """Draw a panel of loadings per component; see `chemclass.plots.plot_loadings`."""
+        from chemclass.plots import plot_loadings
+
+        check_is_fitted(self)
+        return plot_loadings(self, axes, **options)
+
+    def plot_coefficients(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
+        """Draw a panel of coefficients per class; see `chemclass.plots.plot_coefficients`."""
+        from chemclass.plots import plot_coefficients
+
+        check_is_fitted(self)
+        return plot_coefficients(self, axes, **options)
+
+    def plot_vip(self, ax: "AxLike" = None, **options: Any) -> "Axes":
+        """Draw each variable's VIP; see `chemclass.plots.plot_vip`."""
+        from chemclass.plots import plot_vip
+
+        check_is_fitted(self)
+        return plot_vip(self, ax, **options)
 
     def learnt_state(self) -> dict[str, Any]:
         lazy = {"q_limit_": self.q_limit_, "new_q_limit_": self.new_q_limit_}

@@ -8,12 +8,32 @@ from chemclass.plots.curves import (
     plot_sweep,
     plot_thresholds,
 )
+from chemclass.plots.diagnostics import plot_contributions, plot_diagnostics
+from chemclass.plots.permutation import plot_permutation
+from chemclass.plots.profiles import class_means, plot_profiles
+from chemclass.plots.responses import plot_responses
+from chemclass.plots.scores import class_ellipse, plot_scores
+from chemclass.plots.selection import plot_selection
+from chemclass.plots.variables import plot_coefficients, plot_jackknife, plot_loadings, plot_vip
 
 __all__ = [
+    "class_ellipse",
+    "class_means",
+    "plot_coefficients",
     "plot_confusion",
+    "plot_contributions",
+    "plot_diagnostics",
+    "plot_jackknife",
+    "plot_loadings",
+    "plot_permutation",
     "plot_precision_recall",
+    "plot_profiles",
+    "plot_responses",
     "plot_roc",
     "plot_roc_together",
+    "plot_scores",
+    "plot_selection",
     "plot_sweep",
     "plot_thresholds",
+    "plot_vip",
 ]

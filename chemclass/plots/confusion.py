@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chemclass.plots.style import label_text, single_axes
+from chemclass.plots.style import AxLike, label_text, single_axes, text_width
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -12,10 +12,9 @@ if TYPE_CHECKING:
     from chemclass.measures import ClassParam
 
 MAX_CLASSES = 100
-_CHARACTER_WIDTH = 0.085
 
 
-def plot_confusion(measures: "ClassParam", ax: "Axes | None" = None, *, source: str = "") -> "Axes":
+def plot_confusion(measures: "ClassParam", ax: AxLike = None, *, source: str = "") -> "Axes":
     """Draw the counts with their unassigned column, shaded by their share of the true class."""
     counts, n_classes = measures.conf_mat, len(measures.classes)
     if n_classes > MAX_CLASSES:
@@ -23,9 +22,9 @@ def plot_confusion(measures: "ClassParam", ax: "Axes | None" = None, *, source: 
             f"A figure holds up to {MAX_CLASSES} classes, not {n_classes}: use to_frame()."
         )
     names = [label_text(label, 22) for label in measures.classes]
-    longest = _CHARACTER_WIDTH * max(len(line) for name in names for line in name.split("\n"))
+    longest = text_width(names)
     depth = 0.18 * max(name.count("\n") + 1 for name in names)
-    cell = max(0.5, 2.6 / (n_classes + 1), _CHARACTER_WIDTH * (len(str(counts.max())) + 2), depth)
+    cell = max(0.5, 2.6 / (n_classes + 1), text_width([f" {counts.max()} "]), depth)
     upright = longest < cell - 0.1
     size = cell * (n_classes + 1) + longest + 1.2, cell * n_classes + 1.5 + longest * (not upright)
     ax = single_axes(ax, size)

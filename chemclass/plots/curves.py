@@ -7,17 +7,19 @@ import numpy as np
 
 from chemclass.plots.style import (
     GUIDE,
+    LEGEND_ROWS,
     LINE_STYLES,
     MARKERS,
     PANEL_SIZE,
     AxesArray,
     AxesLike,
+    AxLike,
     class_color,
     class_line,
-    class_title,
     label_text,
     legend_beside,
     panel_axes,
+    panel_title,
     single_axes,
 )
 
@@ -30,7 +32,6 @@ if TYPE_CHECKING:
 # A little room, so that the frame does not hide a curve that runs along 0 or 1.
 _UNIT = (-0.03, 1.03)
 _LINE_HEIGHT = 0.17
-_LEGEND_ROWS = 24
 
 
 def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
@@ -42,7 +43,8 @@ def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
     if not rocs or not all(hasattr(roc, "curves") for roc in rocs):
         raise TypeError("plot_roc takes one or more results of roc(); pass axes by keyword.")
     labels = list(dict.fromkeys(curve.label for roc in rocs for curve in roc.curves))
-    names = [roc.source for roc in rocs]
+    # In full, this name would push its interval on to another line.
+    names = [roc.source.replace("double cross-validated", "double CV") for roc in rocs]
     if len(rocs) > 1 and (len(set(names)) < len(names) or "" in names):
         names = [f"{name or 'curve'} {number}" for number, name in enumerate(names, 1)]
     size = PANEL_SIZE[0], PANEL_SIZE[1] + _LINE_HEIGHT * len(rocs)
@@ -71,18 +73,18 @@ def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
                 handlelength=3,
             )
         _roc_frame(ax)
-        _title(ax, label, *lines)
+        panel_title(ax, label, *lines)
     return panels
 
 
-def plot_roc_together(roc: "Roc", ax: "Axes | None" = None) -> "Axes":
+def plot_roc_together(roc: "Roc", ax: AxLike = None) -> "Axes":
     """Draw every class's ROC curve in one panel, with the AUCs in the legend."""
     areas = _areas(roc)
     names = [
         f"{label_text(curve.label, 36, 2)}{': ' if len(str(curve.label)) < 14 else chr(10)}{area}"
         for curve, area in zip(roc.curves, areas, strict=True)
     ]
-    columns = math.ceil(len(names) / _LEGEND_ROWS)
+    columns = math.ceil(len(names) / LEGEND_ROWS)
     lines = sum(name.count("\n") + 1.4 for name in names) / columns
     ax = single_axes(ax, (4.4 + 3 * columns, max(4.2, 0.15 * lines + 0.9)))
     for g, (curve, name) in enumerate(zip(roc.curves, names, strict=True)):
@@ -128,7 +130,7 @@ def plot_precision_recall(result: "PrecisionRecall", axes: AxesLike = None) -> A
         ax.axhline(result.prevalence[g], linestyle="--", **GUIDE)
         _unit_square(ax, "Recall (sensitivity)", "Precision")
         baseline = f"prevalence {result.prevalence[g]:.3f} (dashed)"
-        _title(ax, result.classes[g], _with_source(result.source, area), baseline)
+        panel_title(ax, result.classes[g], _with_source(result.source, area), baseline)
     return panels
 
 
@@ -155,11 +157,6 @@ def _areas(roc: "Roc") -> list[str]:
     ]
 
 
-def _title(ax: "Axes", label: object, *lines: str) -> None:
-    text = "\n".join([class_title(label), *(label_text(line, 44) for line in lines)])
-    ax.set_title(text, fontsize="small")
-
-
 def _unit_square(ax: "Axes", xlabel: str, ylabel: str) -> None:
     ax.set(xlim=_UNIT, ylim=_UNIT, xlabel=xlabel, ylabel=ylabel)
 
@@ -183,7 +180,7 @@ def _draw_thresholds(ax: "Axes", roc: "Roc", g: int) -> None:
     curve = roc.curves[g]
     ax.set(ylim=_UNIT, xlabel=label_text(f"Threshold on the {roc.score_name}"), ylabel="Rate")
     if curve.reason:
-        _title(ax, curve.label, _with_source(roc.source, f"no curve, {curve.reason}"))
+        panel_title(ax, curve.label, _with_source(roc.source, f"no curve, {curve.reason}"))
         return
     # Exact rates hold from one score down to the next; a sweep knows them only at its thresholds.
     steps = "default" if roc.steps else "steps-post"
@@ -212,4 +209,4 @@ def _draw_thresholds(ax: "Axes", roc: "Roc", g: int) -> None:
         framealpha=1,
         borderaxespad=0.2,
     )
-    _title(ax, curve.label, detail)
+    panel_title(ax, curve.label, detail)

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -24,7 +24,11 @@ CLASS_COLORS = (
 LINE_STYLES = ("-", "--", ":", "-.")
 MARKERS = ("o", "s", "^", "D")
 GUIDE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "zorder": 1}
+LIMIT: dict[str, Any] = {"color": "black", "linewidth": 0.8, "linestyle": "--"}
+#: For what belongs to no class.
+NEUTRAL = "#44546A"
 PANEL_SIZE = (3.3, 3.3)
+LEGEND_ROWS = 24
 MAX_PANELS = 200
 
 
@@ -58,6 +62,17 @@ def label_text(label: object, width: int = 30, max_lines: int = 3) -> str:
 def class_title(label: object, width: int = 34) -> str:
     """Name a class above its panel; a bare number would read as the panel's own."""
     return label_text(label if isinstance(label, str) else f"Class {label}", width)
+
+
+def panel_title(ax: "Axes", label: object, *lines: str) -> None:
+    """Title a class's panel with its name and some lines of detail."""
+    text = "\n".join([class_title(label), *(label_text(line, 44) for line in lines)])
+    ax.set_title(text, fontsize="small")
+
+
+def text_width(texts: Iterable[str]) -> float:
+    """Estimate the longest line's width in inches, at the default font size."""
+    return 0.085 * max((len(line) for text in texts for line in text.split("\n")), default=0)
 
 
 def single_axes(ax: AxLike, size: tuple[float, float] = (4.8, 3.8)) -> "Axes":

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+    from chemclass.plots.style import AxesArray, AxesLike
+
 _SOURCES = {
     "training": "training",
     "cross-validation": "cross-validated",
@@ -220,3 +222,9 @@ class Evaluation(Printed):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the confusion matrix."""
         return self.class_param.plot(ax, source=self.source)
+
+    def plot_responses(self, axes: "AxesLike" = None) -> "AxesArray":
+        """Draw each sample's response, a panel per class."""
+        from chemclass.plots import plot_responses
+
+        return plot_responses(self, axes)

@@ -18,6 +18,8 @@ from chemclass.validation.plan import make_plan
 if TYPE_CHECKING:
     import pandas as pd
 
+    from chemclass.plots.style import AxesArray, AxesLike
+
 _PRINTED_VARIABLES = 10
 
 
@@ -57,6 +59,12 @@ class Jackknife(Printed):
             for name, table in zip(("coefficient", "low", "high"), tables, strict=True):
                 columns[f"{name} {label}"] = table[:, g]
         return pd.DataFrame(columns, index=pd.Index(self.variables, name="variable"))
+
+    def plot(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
+        """Draw VIP and coefficients with their intervals; see `chemclass.plots.plot_jackknife`."""
+        from chemclass.plots import plot_jackknife
+
+        return plot_jackknife(self, axes, **options)
 
 
 def jackknife(

@@ -27,6 +27,8 @@ from chemclass.validation.statistics import (
 if TYPE_CHECKING:
     import pandas as pd
 
+    from chemclass.plots.style import AxesArray, AxesLike
+
 # With fewer labellings than this within the folds, p-values would be needlessly coarse.
 _ENOUGH_LABELLINGS = 10_000
 
@@ -84,6 +86,12 @@ class PermutationTest(Printed):
         means = {name: values.mean() for name, values in self.null.items()}
         columns = {"observed": self.observed, "null_mean": means, "pvalue": self.pvalue}
         return pd.DataFrame(columns).rename_axis("statistic")
+
+    def plot(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
+        """Draw each statistic's histogram; see `chemclass.plots.plot_permutation`."""
+        from chemclass.plots import plot_permutation
+
+        return plot_permutation(self, axes, **options)
 
 
 @dataclass(frozen=True)

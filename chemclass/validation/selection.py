@@ -19,6 +19,9 @@ from chemclass.validation.statistics import STATISTICS, tally_folds
 
 if TYPE_CHECKING:
     import pandas as pd
+    from matplotlib.axes import Axes
+
+    from chemclass.plots.style import AxLike
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,6 +105,12 @@ class Selection(Printed):
 
         columns = self.statistics | {"ner": self.ner, "er": self.er, "not_ass": self.not_ass}
         return pd.DataFrame(columns, index=pd.Index(self.values, name=self.parameter))
+
+    def plot(self, ax: "AxLike" = None) -> "Axes":
+        """Draw the error rates and the not-assigned ratio of each candidate."""
+        from chemclass.plots import plot_selection
+
+        return plot_selection(self, ax)
 
 
 def select_components(

@@ -1,0 +1,72 @@
+"""Each class's mean spectrum, or mean of each variable."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.plots.classes import axes_with_legend, class_legend, split_by_class
+from chemclass.plots.style import MARKERS, AxLike, class_line
+from chemclass.plots.variable_axis import Floats, VariableAxis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def class_means(X: ArrayLike, y: ArrayLike, *, scaled: bool = False) -> dict[Any, Floats]:
+    """Give each class's mean of each variable, skipping NaN; if `scaled`, of autoscaled X.
+
+    >>> class_means([[1, 2], [3, 6], [5, 5]], ["a", "a", "b"])
+    {'a': array([2., 4.]), 'b': array([5., 5.])}
+    """
+    table = np.asarray(X, dtype=float)
+    if table.ndim != 2 or not table.size:
+        raise ValueError(f"X has shape {table.shape}: give samples × variables.")
+    if scaled:
+        # Measuring from a value of the column makes a constant column exactly 0.
+        table = table - np.fmin.reduce(table)
+        table -= _mean(table)
+        spread = np.sqrt(_mean(table**2, ddof=1))
+        table /= np.where(spread > 0, spread, 1)
+    return {members.label: _mean(table[members.rows]) for members in split_by_class(y, len(table))}
+
+
+def _mean(table: Floats, ddof: int = 0) -> Floats:
+    counts = np.count_nonzero(~np.isnan(table), axis=0) - ddof
+    means: Floats = np.nansum(table, axis=0) / np.where(counts > 0, counts, np.nan)
+    return means
+
+
+def plot_profiles(
+    X: Any,
+    y: ArrayLike,
+    ax: AxLike = None,
+    *,
+    scaled: bool = False,
+    variables: Sequence[Any] | None = None,
+    classes: Iterable[Any] = (),
+) -> "Axes":
+    """Draw the `class_means`; `scaled=True` suits variables of different units.
+
+    `variables` defaults to a DataFrame's columns. `classes` fixes the order of the colours.
+    """
+    means = class_means(X, y, scaled=scaled)
+    n_rows, n_variables = np.shape(X)
+    if variables is None and hasattr(X, "columns") and list(X) != list(range(n_variables)):
+        variables = list(X)
+    axis, found = VariableAxis.of(variables, n_variables), split_by_class(y, n_rows, classes)
+    ax = axes_with_legend(ax, found, axis.size(3.2))
+    for members in found:
+        ax.plot(
+            *axis.trace(means[members.label]),
+            marker=MARKERS[members.position % len(MARKERS)] if axis.bars else "",
+            markersize=4,
+            linewidth=0.9,
+            label=members.name,
+            **class_line(members.position),
+        )
+    axis.label(ax)
+    ax.set_ylabel("Class mean, autoscaled" if scaled else "Class mean")
+    class_legend(ax, found)
+    return ax

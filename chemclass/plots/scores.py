@@ -1,0 +1,79 @@
+"""The scores of a latent-variable model, with an ellipse around each class."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
+from chemclass.plots.style import GUIDE, AxLike
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from chemclass.models.plsda import PLSDA
+
+
+def plot_scores(
+    model: "PLSDA",
+    X: ArrayLike | None = None,
+    y: ArrayLike | None = None,
+    ax: AxLike = None,
+    *,
+    components: int | Sequence[int] | None = None,
+    ellipses: bool = True,
+) -> "Axes":
+    """Draw the scores of X, or of the training rows, coloured by the classes y.
+
+    `components` counts from 1 and is by default the first two. A single component is drawn
+    against the sample number. The ellipses are those of `class_ellipse`.
+    """
+    names = component_names(model, components)
+    if len(names) > 2:
+        raise ValueError(f"components={components!r}: a figure of scores takes one or two.")
+    points = (model.x_scores_ if X is None else model.transform(X))[:, list(names)]
+    classes = split_by_class(y, len(points), model.classes_.tolist())
+    ax = axes_with_legend(ax, classes, (4.8, 4.2))
+    ax.axhline(0, **GUIDE)
+    titles, title = list(names.values()), "Training scores" if X is None else "Scores"
+    if len(names) == 1:
+        points = np.column_stack([np.arange(1, len(points) + 1), points])
+        titles.insert(0, "Sample number")
+    else:
+        ax.axvline(0, **GUIDE)
+        outlined = [members for members in classes if ellipses and len(members.rows) > 2]
+        for members in outlined:
+            ax.plot(*class_ellipse(points[members.rows]).T, color=members.color, linewidth=0.9)
+        title += ", with 95% ellipses" * bool(outlined)
+    draw_points(ax, points, classes)
+    ax.set(xlabel=titles[0], ylabel=titles[1])
+    ax.set_title(title, fontsize="medium")
+    return ax
+
+
+def class_ellipse(points: ArrayLike) -> NDArray[np.float64]:
+    """Give the outline that holds 95% of a normal distribution fitted to (samples, 2) points.
+
+    It describes the spread of the samples, and is no confidence region for their mean.
+    """
+    table = np.asarray(points, dtype=float)
+    if table.shape[1:] != (2,) or len(table) < 3:
+        raise ValueError(f"points has shape {table.shape}: give two columns and 3 rows or more.")
+    variances, directions = np.linalg.eigh(np.cov(table.T))
+    # The 95% point of χ² with two degrees of freedom is −2 ln 0.05.
+    radii = np.sqrt(-2 * np.log(0.05) * np.maximum(variances, 0))
+    angles = np.linspace(0, 2 * np.pi, 121)
+    circle = np.column_stack([np.cos(angles), np.sin(angles)])
+    outline: NDArray[np.float64] = table.mean(axis=0) + circle * radii @ directions.T
+    return outline
+
+
+def component_names(model: "PLSDA", components: int | Sequence[int] | None) -> dict[int, str]:
+    """Give each chosen component's column, and its name with the variance that it explains."""
+    shares = model.explained_x_variance_
+    numbers = np.arange(1, len(shares) + 1)
+    chosen = numbers[:2] if components is None else np.ravel(components)
+    if chosen.dtype.kind not in "iu" or not np.isin(chosen, numbers).all():
+        raise ValueError(f"components={components!r} must be numbers from 1 to {len(shares)}.")
+    return {a - 1: f"Component {a} ({shares[a - 1]:.1%} of X variance)" for a in chosen.tolist()}

@@ -1,0 +1,105 @@
+"""What each variable does in a latent-variable model: loadings, coefficients and VIP."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from chemclass.plots.scores import component_names
+from chemclass.plots.style import (
+    LIMIT,
+    NEUTRAL,
+    AxesArray,
+    AxesLike,
+    AxLike,
+    class_color,
+    class_title,
+    label_text,
+)
+from chemclass.plots.variable_axis import Floats, VariableAxis
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from chemclass.models.plsda import PLSDA
+    from chemclass.validation.jackknife import Jackknife
+
+
+def plot_loadings(
+    model: "PLSDA",
+    axes: AxesLike = None,
+    *,
+    components: int | Sequence[int] | None = None,
+    variables: Sequence[Any] | None = None,
+) -> AxesArray:
+    """Draw `x_loadings_`, a panel for each of `components` (from 1; by default the first two).
+
+    `variables` gives names or wavelengths in place of the columns that the model was fitted on.
+    """
+    names, axis = component_names(model, components), _axis(model, variables)
+    panels = axis.panels(axes, len(names))
+    for ax, (column, name) in zip(panels, names.items(), strict=True):
+        axis.draw(ax, model.x_loadings_[:, column], NEUTRAL)
+        ax.set_ylabel("Loading")
+        ax.set_title(name, fontsize="medium")
+    return panels
+
+
+def plot_coefficients(
+    model: "PLSDA", axes: AxesLike = None, *, variables: Sequence[Any] | None = None
+) -> AxesArray:
+    """Draw `coefficients_`, which apply to the preprocessed variables, a panel per class."""
+    axis = _axis(model, variables)
+    panels = axis.panels(axes, len(model.classes_))
+    for g, ax in enumerate(panels):
+        _draw_coefficients(ax, axis, model.classes_, g, model.coefficients_)
+    return panels
+
+
+def plot_vip(
+    model: "PLSDA", ax: AxLike = None, *, variables: Sequence[Any] | None = None
+) -> "Axes":
+    """Draw `vip_`, with a dashed line at 1, the root mean square of any model's VIP."""
+    axis = _axis(model, variables)
+    panel: Axes = axis.panels(ax, 1)[0]
+    _draw_vip(panel, axis, model.vip_)
+    return panel
+
+
+def plot_jackknife(
+    result: "Jackknife", axes: AxesLike = None, *, variables: Sequence[Any] | None = None
+) -> AxesArray:
+    """Draw the VIP and then each class's coefficients, all with their intervals."""
+    axis = VariableAxis.of(result.variables if variables is None else variables, len(result.vip))
+    panels = axis.panels(axes, 1 + len(result.classes))
+    _draw_vip(panels[0], axis, result.vip, result.vip_interval)
+    title = f"{100 * result.confidence:g}% jack-knife intervals from {result.method}"
+    panels[0].set_title(label_text(title, 56), fontsize="medium")
+    for g, ax in enumerate(panels[1:]):
+        interval = [limit[:, g] for limit in result.coefficient_interval]
+        _draw_coefficients(ax, axis, result.classes, g, result.coefficients, interval)
+    return panels
+
+
+def _axis(model: "PLSDA", variables: Sequence[Any] | None) -> VariableAxis:
+    names = model.variables_ if variables is None else variables
+    return VariableAxis.of(names, model.n_features_in_)
+
+
+def _draw_vip(
+    ax: "Axes", axis: VariableAxis, vip: Floats, interval: Sequence[Floats] | None = None
+) -> None:
+    axis.draw(ax, vip, NEUTRAL, interval)
+    ax.axhline(1, **LIMIT)
+    ax.set(ylabel="VIP", ylim=(0, None))
+
+
+def _draw_coefficients(
+    ax: "Axes",
+    axis: VariableAxis,
+    classes: Any,
+    g: int,
+    coefficients: Floats,
+    interval: Sequence[Floats] | None = None,
+) -> None:
+    axis.draw(ax, coefficients[:, g], class_color(g), interval)
+    ax.set_ylabel("Coefficient")
+    ax.set_title(class_title(classes[g], 50), fontsize="medium")
