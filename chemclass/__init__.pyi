@@ -22,6 +22,9 @@ from .validation.splitters import MonteCarlo as MonteCarlo
 from .validation.splitters import VenetianBlinds as VenetianBlinds
 
 __version__: str
-from .report.analysis import analyse as analyse
 from . import plots as plots
+from .io.model_file import load_model as load_model
+from .io.model_file import save_model as save_model
 from .models.knn import KNN as KNN
+from .models.prediction_table import prediction_table as prediction_table
+from .report.analysis import analyse as analyse

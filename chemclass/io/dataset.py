@@ -64,11 +64,16 @@ class Dataset:
     def __repr__(self) -> str:
         return self.summary
 
-    def to_frame(self) -> pd.DataFrame:
-        """Return the variables, after `class` and `group` where known, indexed by id."""
+    @property
+    def table(self) -> pd.DataFrame:
+        """`X` under the ids and the variables' names, which models and reports then keep."""
         import pandas as pd
 
-        frame = pd.DataFrame(self.X, pd.Index(self.ids, name="id"), self.variables, copy=True)
+        return pd.DataFrame(self.X, pd.Index(self.ids, name="id"), self.variables, copy=False)
+
+    def to_frame(self) -> pd.DataFrame:
+        """Return the variables, after `class` and `group` where known, indexed by id."""
+        frame = self.table.copy()
         for name, values in (("group", self.groups), ("class", self.y)):
             if values is not None:
                 frame.insert(0, name, values, allow_duplicates=True)

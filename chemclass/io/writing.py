@@ -66,6 +66,12 @@ def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
         figure.savefig(temporary, dpi=300)
 
 
+def check_table_path(path: str | PathLike[str]) -> None:
+    """Refuse a name that `export` cannot write."""
+    if Path(path).suffix.lower() not in (*_SEPARATORS, ".xlsx"):
+        raise ValueError(f"Cannot export to {path}: end the name in .csv, .tsv, .txt or .xlsx.")
+
+
 def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:
     """Write a result's ``to_frame()``, or a DataFrame, to a .csv, .tsv, .txt or .xlsx file.
 
@@ -75,9 +81,8 @@ def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:
     """
     import pandas as pd
 
+    check_table_path(path)
     suffix = Path(path).suffix.lower()
-    if suffix not in (*_SEPARATORS, ".xlsx"):
-        raise ValueError(f"Cannot export to {path}: end the name in .csv, .tsv, .txt or .xlsx.")
     if not hasattr(result, "to_frame") and not isinstance(result, pd.DataFrame):
         raise TypeError(f"export takes a result or a DataFrame, not {type(result).__name__}.")
     frame = result if isinstance(result, pd.DataFrame) else result.to_frame()

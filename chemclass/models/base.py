@@ -126,10 +126,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 break
         return Predictions.of_candidates(decisions)
 
-    def _new_table(self, X: ArrayLike, one_sample: bool = True) -> NDArray[Any]:
-        """Check that X has the training variables; a vector is taken as one sample."""
+    def require_fitted(self) -> None:
         if not hasattr(self, "classes_"):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(X, y).")
+
+    def _new_table(self, X: ArrayLike, one_sample: bool = True) -> NDArray[Any]:
+        """Check that X has the training variables; a vector is taken as one sample."""
+        self.require_fitted()
         rows: Any = X
         if one_sample and len(inputs.shape_of(rows)) == 1:
             rows = rows.to_frame().T if hasattr(rows, "to_frame") else np.reshape(rows, (1, -1))

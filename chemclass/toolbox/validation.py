@@ -17,14 +17,8 @@ from chemclass.validation.data import Data
 from chemclass.validation.grid import Grid
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.plan import make_plan
-from chemclass.validation.splitters import Bootstrap, ContiguousBlocks, MonteCarlo, VenetianBlinds
+from chemclass.validation.splitters import SPLITTERS
 
-SPLITTERS = {
-    "vene": VenetianBlinds,
-    "cont": ContiguousBlocks,
-    "boot": Bootstrap,
-    "rand": MonteCarlo,
-}
 RANDOM_TYPES = ("boot", "rand")
 
 

@@ -146,3 +146,12 @@ class MonteCarlo(_Draws):
 
     def describe(self) -> str:
         return f"{self.n_splits} random splits with {self.train_size:.0%} for training"
+
+
+#: The splitters under the toolbox's names.
+SPLITTERS = {
+    "vene": VenetianBlinds,
+    "cont": ContiguousBlocks,
+    "boot": Bootstrap,
+    "rand": MonteCarlo,
+}

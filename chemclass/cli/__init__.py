@@ -1,0 +1,46 @@
+"""The command line: arguments in, text out."""
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
+
+from chemclass.cli.parser import make_parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. Unusable input gives one line of error and status 2."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    arguments = make_parser().parse_args(words)
+    arguments.words = words
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            # Each command's libraries load only once it is chosen.
+            status: int | None = import_module(f"{__name__}.{arguments.command}").run(arguments)
+            sys.stdout.flush()
+    except KeyboardInterrupt:
+        _tell("stopped")
+        return 130
+    except BrokenPipeError:
+        # Python would otherwise complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (OSError, ValueError, TypeError, MemoryError) as error:
+        named = isinstance(error, OSError) and error.filename
+        _tell(f"error: {error.filename}: {error.strerror}." if named else f"error: {error}")  # type: ignore[union-attr]
+        return 2
+    return status or 0
+
+
+def _tell(message: str) -> None:
+    print("chemclass:", " ".join(message.splitlines()), file=sys.stderr)
+
+
+def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
+    _tell(f"warning: {message}")

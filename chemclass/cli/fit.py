@@ -1,0 +1,155 @@
+"""`chemclass fit`."""
+
+import ast
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from chemclass.algebra.rows import parse_steps
+from chemclass.cli.analysis import present
+from chemclass.cli.labels import as_label
+from chemclass.cli.output import check_outputs
+from chemclass.io.dataset import Dataset
+from chemclass.io.model_file import save_model
+from chemclass.io.read import read_data
+from chemclass.io.writing import check_figure_path, check_table_path, export
+from chemclass.measures.checks import check_option
+from chemclass.models.base import Classifier
+from chemclass.models.catalog import estimators
+from chemclass.models.inputs import whole_number
+from chemclass.report.analysis import Analysis, analyse
+from chemclass.validation.splitters import SPLITTERS
+
+_PARAMETERS = {
+    "components": "n_components",
+    "scaling": "scaling",
+    "rows": "row_treatment",
+    "assign": "assignment",
+    "target": "target",
+}
+
+
+def run(arguments: Namespace) -> None:
+    _check(arguments)
+    train_options, test_options = _read_options(arguments)
+    train, test = read_data(**train_options), None
+    assert train.y is not None
+    lines = [f"train = cc.read_data({_keywords(train_options)})"]
+    lines += ["X, y, groups = train.table, train.y, train.groups"]
+    tested: dict[str, Any] = {}
+    if test_options:
+        test = read_data(**test_options, like=train)
+        tested = {"X_test": test.table, "y_test": test.y, "groups_test": test.groups}
+        lines += [f"test = cc.read_data({_keywords(test_options)}, like=train)"]
+        lines += ["X_test, y_test, groups_test = test.table, test.y, test.groups"]
+
+    model, select = _model(arguments, train)
+    cv = arguments.folds
+    if arguments.cv:
+        cv = SPLITTERS[arguments.cv](**{} if cv is None else {"n_splits": cv})
+        if hasattr(cv, "random_state"):
+            cv.random_state = arguments.seed
+    analysis = analyse(
+        model,
+        train.table,
+        train.y,
+        cv,
+        train.groups,
+        select=select,
+        max_components=arguments.max_components,
+        n_permutations=arguments.permutations,
+        random_state=arguments.seed,
+        n_jobs=arguments.jobs,
+        **tested,
+    )
+    if arguments.save:
+        save_model(analysis.model, arguments.save)
+    if arguments.out:
+        export(_predictions(analysis, train, test), arguments.out)
+    notes = [train.summary, *train.notes, *([f"Test set: {test}", *test.notes] if test else [])]
+    files = [arguments.save, arguments.out]
+    present(analysis, arguments, Path(arguments.data).name, notes, "\n".join(lines), files)
+
+
+def _check(arguments: Namespace) -> None:
+    outputs = [arguments.roc, arguments.report, arguments.save, arguments.out]
+    check_outputs([arguments.data, arguments.test], outputs)
+    if arguments.roc:
+        check_figure_path(arguments.roc)
+    if arguments.out:
+        check_table_path(arguments.out)
+    check_option("--method", arguments.method, estimators())
+    fewest_folds = 1 if arguments.cv in ("boot", "rand") else 2
+    for name, least in (("components", 1), ("folds", fewest_folds), ("permutations", 0)):
+        if getattr(arguments, name) is not None:
+            whole_number(f"--{name}", getattr(arguments, name), least)
+    whole_number("--seed", arguments.seed, 0, 2**63)
+    if not arguments.test and (arguments.x_test is None) != (arguments.y_test is None):
+        raise ValueError("For a test set within DATA, give both --x-test and --y-test.")
+
+
+def _read_options(arguments: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Give the keywords of `read_data` for the training set, and for the test set if any."""
+    names = ("y", "x", "id", "groups", "ignore", "exclude_class", "sheet", "samples_in", "header")
+    train = {"path": arguments.data} | {name: getattr(arguments, name) for name in names}
+    train["allow_missing"] = arguments.impute or None
+    test: dict[str, Any] = {}
+    if arguments.test or arguments.x_test:
+        path = arguments.test or arguments.data
+        # How a file is laid out is decided for each file; only .mat files need their X named again.
+        shared_x = arguments.x if Path(path).suffix.lower() == ".mat" else None
+        test = train | {"path": path, "sheet": None, "header": None}
+        test |= {"x": arguments.x_test or shared_x, "y": arguments.y_test or arguments.y}
+        if not arguments.test:
+            test |= {"id": None, "groups": "none"}
+    return (
+        {name: value for name, value in train.items() if value is not None},
+        {name: value for name, value in test.items() if value is not None},
+    )
+
+
+def _keywords(options: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in options.items())
+
+
+def _model(arguments: Namespace, train: Dataset) -> tuple[Classifier, bool]:
+    """Give the estimator, and whether its complexity is left to be chosen."""
+    model = estimators()[arguments.method]()
+    given = [(f"--{o}", name, getattr(arguments, o)) for o, name in _PARAMETERS.items()]
+    given = [(option, name, value) for option, name, value in given if value is not None]
+    for setting in arguments.set:
+        name, _, text = setting.partition("=")
+        given.append((f"--set {setting}", name.strip(), _literal(text)))
+    for option, name, value in given:
+        if name not in model.get_params():
+            raise ValueError(
+                f"{option} does not apply to --method {arguments.method}, "
+                f"whose parameters are {', '.join(model.get_params())}."
+            )
+        if name == "target" and train.y is not None:
+            value = as_label(str(value), set(train.y.tolist()))
+        model.set_params(**{name: value})
+    if arguments.impute:
+        model.row_treatment = "+".join(("impute", *parse_steps(model.row_treatment)))
+    model.check_settings()
+    return model, model.tuned_parameter not in (None, *(name for _, name, _ in given))
+
+
+def _literal(text: str) -> Any:
+    try:
+        return ast.literal_eval(text)
+    except (ValueError, SyntaxError):
+        return text
+
+
+def _predictions(analysis: Analysis, train: Dataset, test: Dataset | None) -> pd.DataFrame:
+    tables = []
+    for evaluation, data in zip(analysis.evaluations, (train, train, test), strict=False):
+        assert data is not None
+        table = evaluation.to_frame().astype({"true": object})
+        table.insert(0, "set", evaluation.kind)
+        tables.append(table.set_index(pd.Index(data.ids[evaluation.rows], name="id")))
+    columns = dict.fromkeys([*tables[1].columns, *tables[-1].columns])
+    return pd.concat(tables)[list(columns)].convert_dtypes(convert_floating=False)

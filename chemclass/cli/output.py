@@ -1,0 +1,61 @@
+"""What the commands print and write."""
+
+import json
+import math
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from chemclass.measures import ClassParam
+
+_FIELDS = (
+    "conf_mat",
+    "precision",
+    "sensitivity",
+    "specificity",
+    "accuracy",
+    "ner",
+    "er",
+    "not_ass",
+)
+
+
+def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -> None:
+    """Refuse, before the work starts, files that cannot be written or would replace others."""
+    taken = {Path(name).resolve() for name in inputs if name}
+    for name in filter(None, outputs):
+        path = Path(name).resolve()
+        if path in taken:
+            raise ValueError(f"{name} is named twice, and would be overwritten. Use another name.")
+        if not path.parent.is_dir():
+            raise ValueError(f"Cannot write {name}: the folder {Path(name).parent} does not exist.")
+        taken.add(path)
+
+
+def measures_record(measures: ClassParam) -> dict[str, Any]:
+    return {"classes": measures.classes} | {name: getattr(measures, name) for name in _FIELDS}
+
+
+def print_json(record: Any) -> None:
+    """Print standard JSON, in which an undefined number is null."""
+    print(json.dumps(_plain(record), allow_nan=False))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def print_blocks(*blocks: object) -> None:
+    print("\n\n".join(filter(None, map(str, blocks))))
+
+
+def written(*names: str | None) -> str:
+    return "\n".join(f"Wrote {name}" for name in names if name)
