@@ -55,8 +55,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_option("scaling", self.scaling, SCALINGS)
         parse_steps(self.row_treatment)
 
-    def judged_classes(self, classes: NDArray[Any], codes: Ints) -> tuple[NDArray[Any], Ints]:
-        """Give the truth as this model sees it; for a class model, its target and the rest."""
+    def judged_classes(
+        self, classes: NDArray[Any], codes: Ints, fitted: bool = False
+    ) -> tuple[NDArray[Any], Ints]:
+        """Give the truth as this model sees it; for a class model, its target and the rest.
+
+        With `fitted`, these are rows to be judged by what it has learnt, not rows to train on.
+        """
         return classes, codes
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:

@@ -60,7 +60,7 @@ def evaluate(
     n = responses.shape[1]
     seen, codes = inputs.class_codes(y, n)
     if hasattr(final, "judged_classes"):
-        seen, codes = final.judged_classes(seen, codes)
+        seen, codes = final.judged_classes(seen, codes, fitted=True)
     classes = _with_new_classes(known, seen)
     # A class that the model never saw takes the last position, where the filling stands.
     columns = codes_in(known, classes)
