@@ -33,7 +33,9 @@ class Pca:
         return cls(loadings * np.sign(peaks), values**2 / max(n - 1, 1), n)
 
     @classmethod
-    def reduce(cls, X: Floats, n_components: int | Literal["auto"]) -> Self:
+    def reduce(
+        cls, X: Floats, n_components: int | Literal["auto"], subject: str = "these data"
+    ) -> Self:
         """Keep exactly `n_components`, or raise RankError.
 
         "auto" keeps those of the first 10 whose eigenvalue is above the mean, and at least one.
@@ -43,7 +45,7 @@ class Pca:
         if n_components == "auto":
             count = max(1, int(np.count_nonzero(pca.eigenvalues[:count] > pca.eigenvalues.mean())))
         if count > pca.rank:
-            raise RankError.for_components(count, pca.rank)
+            raise RankError.for_components(count, pca.rank, subject)
         return replace(pca, loadings=pca.loadings[:, :count])
 
     @staticmethod
