@@ -28,3 +28,6 @@ from .io.model_file import save_model as save_model
 from .models.knn import KNN as KNN
 from .models.prediction_table import prediction_table as prediction_table
 from .report.analysis import analyse as analyse
+from .models.potential import PotentialFunctions as PotentialFunctions
+from .models.simca import SIMCA as SIMCA
+from .models.uneq import UNEQ as UNEQ

@@ -1,5 +1,6 @@
 """Figures of results. Each takes `ax` or `axes`, and returns what it drew on."""
 
+from chemclass.plots.class_models import plot_acceptance, plot_coomans, plot_distances
 from chemclass.plots.confusion import plot_confusion
 from chemclass.plots.curves import (
     plot_precision_recall,
@@ -19,10 +20,13 @@ from chemclass.plots.variables import plot_coefficients, plot_jackknife, plot_lo
 __all__ = [
     "class_ellipse",
     "class_means",
+    "plot_acceptance",
     "plot_coefficients",
     "plot_confusion",
     "plot_contributions",
+    "plot_coomans",
     "plot_diagnostics",
+    "plot_distances",
     "plot_jackknife",
     "plot_loadings",
     "plot_permutation",

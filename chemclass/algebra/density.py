@@ -1,0 +1,105 @@
+"""The Gaussian kernel density of one class, in logarithms, for many smoothings at once."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats, Ints, pieces, ratio_or_zero
+from chemclass.algebra.pca import Pca
+from chemclass.algebra.preprocessing import Preprocessing
+from chemclass.algebra.scaling import Scaling
+
+# Distances held at a time; few enough to stay in the cache while every smoothing uses them.
+_BLOCK = 100_000
+# Beside the nearest kernel, which counts 1, a smaller one is lost in rounding; and exp is slow
+# where it underflows.
+_LEAST_EXPONENT = -100.0
+
+
+def _coordinates(scaled: Floats, pca: Pca | None) -> Floats:
+    # A threshold can be one row's own potential. Unlike a matrix product, these sums do not
+    # depend on the other rows in the batch, so that row always falls on the same side.
+    return scaled if pca is None else np.vecdot(scaled[:, None], pca.loadings.T.copy())
+
+
+@dataclass(frozen=True, eq=False)
+class Density:
+    """Kernels at `points`, the scaled rows or their PCA scores, of width smoothing × `sd`.
+
+    A column that is constant within the class has no width, and is left out.
+    """
+
+    preprocessing: Preprocessing
+    pca: Pca | None
+    points: Floats
+    sd: Floats
+    smoothings: Floats
+
+    @classmethod
+    def around(
+        cls, points: Floats, preprocessing: Preprocessing, pca: Pca | None, smoothings: Floats
+    ) -> Self:
+        return cls(preprocessing, pca, points, Scaling.learn(points, "none").sd, smoothings)
+
+    @classmethod
+    def learn(
+        cls, scaled: Floats, preprocessing: Preprocessing, pca: Pca | None, smoothings: Floats
+    ) -> Self:
+        return cls.around(_coordinates(scaled, pca), preprocessing, pca, smoothings)
+
+    @property
+    def log_heights(self) -> Floats:
+        """The logarithm of a kernel's peak, as smoothings × 1."""
+        widths = self.smoothings[:, None] * self.sd[self.sd > 0]
+        heights: Floats = -np.log(np.sqrt(2 * np.pi) * widths).sum(axis=1, keepdims=True)
+        return heights
+
+    def responses(self, X: Floats) -> Floats:
+        """Give the log density at raw rows, as smoothings × rows."""
+        offsets: Floats = self.log_heights - np.log(len(self.points))
+        return self.log_sums(X) + offsets
+
+    def log_sums(self, X: Floats) -> Floats:
+        """Give the log of the sum of the kernels at raw rows, each with a peak of 1."""
+        return self._log_sums(_coordinates(self.preprocessing.apply(X), self.pca), None)[0]
+
+    def left_out(self, groups: Ints) -> Floats:
+        """Give the log density at each point without its group, and without copies of it.
+
+        A point that has no other left is dropped.
+        """
+        sums, counts = self._log_sums(self.points, groups)
+        return sums[:, counts > 0] - np.log(counts[counts > 0]) + self.log_heights
+
+    def _log_sums(self, queries: Floats, groups: Ints | None) -> tuple[Floats, Ints]:
+        from scipy.spatial.distance import cdist
+
+        factor = ratio_or_zero(1.0, self.sd)
+        points = self.points * factor
+        sums = np.empty((len(self.smoothings), len(queries)))
+        counts = np.full(len(queries), len(points))
+        for rows in pieces(len(queries), len(points), _BLOCK):
+            squares = cdist(queries[rows] * factor, points, "sqeuclidean")
+            if groups is not None:
+                own = (groups[rows, None] == groups) | (squares == 0)
+                counts[rows] -= own.sum(axis=1)
+                squares[own & (counts[rows, None] > 0)] = np.inf
+            nearest = squares.min(axis=1)
+            squares -= nearest[:, None]
+            kernels = np.empty_like(squares)
+            for total, rate in zip(sums, -0.5 / self.smoothings**2, strict=True):
+                np.multiply(squares, rate, out=kernels)
+                np.exp(np.maximum(kernels, _LEAST_EXPONENT, out=kernels), out=kernels)
+                total[rows] = np.log(kernels.sum(axis=1)) + rate * nearest
+        return sums, counts
+
+
+def percentile_neighbours(potentials: Floats, percentile: float) -> tuple[Floats, Floats, float]:
+    """Find position percentile · m / 100, counted from 1, among m potentials in falling order.
+
+    Give the potentials before and after it along the last axis, and how far it lies between them.
+    """
+    falling, size = -np.sort(-potentials), potentials.shape[-1]
+    before, share = divmod(max(percentile * size / 100, 1.0) - 1, 1)
+    return falling[..., int(before)], falling[..., min(int(before) + 1, size - 1)], share

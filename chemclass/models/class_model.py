@@ -1,0 +1,230 @@
+"""What class models share: each class is learnt from its own rows, and accepts or rejects."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
+from chemclass.algebra.density import Density
+from chemclass.algebra.preprocessing import Preprocessing
+from chemclass.algebra.rows import parse_steps
+from chemclass.algebra.subspace import Subspace
+from chemclass.measures import codes_in
+from chemclass.measures.checks import check_positive
+from chemclass.measures.labels import class_position, encode_labels, label_array
+from chemclass.models import inputs
+from chemclass.models.base import Classifier
+from chemclass.models.predictions import Decision, Predictions
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+    from chemclass.plots.class_models import Samples
+    from chemclass.plots.style import AxesArray, AxesLike
+
+Space = TypeVar("Space", Subspace, Density)
+DEFAULT_ALPHA = 0.05
+UNNAMED = "target"
+
+
+def target_and_rest(target: Any) -> NDArray[Any]:
+    return label_array([target, f"not {target}"])
+
+
+class ClassModel(Classifier, Generic[Space]):
+    """Base of the class models. A subclass supplies `_learn_class`.
+
+    `class_models_` holds a model for each class, or for the target alone. Then `classes_` are the
+    target and the rest, and the second column of every result mirrors the first.
+    """
+
+    target: Any
+    alpha: float | None
+    class_models_: list[Space]
+
+    def _learn_class(
+        self,
+        X: Floats,
+        member: Bools,
+        groups: Ints | None,
+        alpha: float | None,
+        values: Sequence[Any],
+        subject: str,
+    ) -> tuple[Space, Floats]:
+        """Model the members for the tuned parameter's `values`, as far as the data support them.
+
+        Give the model and each value's threshold; with no `alpha`, the toolbox's.
+        """
+        raise NotImplementedError
+
+    def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
+        return responses >= thresholds
+
+    def _respond(self, model: Space, X: Floats) -> Floats:
+        return model.responses(X)
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        if self.alpha is not None:
+            check_positive("alpha", self.alpha, below=1)
+        if np.ndim(self.target):
+            raise ValueError(
+                f"target={self.target!r} must be one class, or None for a model of every class."
+            )
+
+    def judged_classes(
+        self, classes: NDArray[Any], codes: Ints, fitted: bool = False
+    ) -> tuple[NDArray[Any], Ints]:
+        labels = classes.tolist()
+        if fitted:
+            target = self.classes_.tolist()[0] if len(self.class_models_) == 1 else None
+        else:
+            target = labels[0] if self.target is None and len(labels) == 1 else self.target
+        if target is None:
+            return classes, codes
+        # A class number that was typed or read as text is still that class.
+        matches = np.array([label == target or str(label) == str(target) for label in labels])
+        if not fitted:
+            if not matches.any():
+                raise ValueError(f"target={target!r} is not in y: choose from {labels}.")
+            target = labels[matches.argmax()]
+        elif target == UNNAMED and not {UNNAMED, f"not {UNNAMED}"} & set(labels):
+            raise ValueError(
+                f"The model was fitted without y, so it cannot tell which of {labels} is its "
+                "class. Name the class with target= before fitting."
+            )
+        return target_and_rest(target), (~matches).astype(np.intp)[codes]
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
+    ) -> Self:
+        """Fit to X (samples, variables) and classes y (samples,); without y, all are the target.
+
+        `groups` marks replicates, for whatever the model cross-validates by itself.
+        """
+        if y is None:
+            self.check_settings()
+            y = [UNNAMED if self.target is None else self.target] * len(inputs.numeric_table(X))
+        return super().fit(X, y, groups)
+
+    def _learn_classes(
+        self,
+        X: Floats,
+        classes: NDArray[Any],
+        codes: Ints,
+        groups: Ints | None,
+        values: Sequence[Any] | None,
+    ) -> tuple[list[Space], Floats]:
+        """Give the models, and their thresholds as candidates × models."""
+        alone = not codes.any()
+        alpha = DEFAULT_ALPHA if alone and self.alpha is None else self.alpha
+        values = [getattr(self, str(self.tuned_parameter))] if values is None else values
+        models, thresholds = [], []
+        for code, label in enumerate(classes.tolist()):
+            member = codes == code
+            subject = f"class {label!r} with {member.sum()} sample(s) to train on"
+            if member.sum() < 2:
+                raise RankError(f"No model fits {subject}: one class needs two or more. Add some.")
+            model, cuts = self._learn_class(X, member, groups, alpha, values, subject)
+            models.append(model)
+            thresholds.append(cuts)
+            if alone or self.target is not None:
+                break
+        usable = min(map(len, thresholds))
+        return models, np.column_stack([cuts[:usable] for cuts in thresholds])
+
+    def _preprocess_class(self, members: Floats) -> tuple[Preprocessing, Floats]:
+        return Preprocessing.learn(members, parse_steps(self.row_treatment), self.scaling)
+
+    def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+        self.class_models_, (cuts,) = self._learn_classes(X, self.classes_, codes, groups, None)
+        self.thresholds_ = cuts if len(cuts) > 1 else np.append(cuts, -cuts)
+
+    def _judge(self, models: list[Space], thresholds: Floats, X: Floats) -> tuple[Floats, Bools]:
+        """Give responses and acceptances, as (candidates, classes, rows)."""
+        responses = np.stack([self._respond(m, X)[: len(thresholds)] for m in models], axis=1)
+        accepted = self._passes(responses, thresholds[:, : len(models), None])
+        if len(models) > 1:
+            return responses, accepted
+        return np.hstack([responses, -responses]), np.hstack([accepted, ~accepted])
+
+    def _decide(self, X: Floats) -> Decision:
+        responses, accepted = self._judge(self.class_models_, self.thresholds_[None], X)
+        return Decision(responses[0], accepted[0])
+
+    def predict_fold(
+        self,
+        X: Floats,
+        classes: NDArray[Any],
+        codes: Ints,
+        groups: Ints | None,
+        held_out: Floats,
+        values: Sequence[Any] | None,
+    ) -> Predictions:
+        models, thresholds = self._learn_classes(X, classes, codes, groups, values)
+        return Predictions(*self._judge(models, thresholds, held_out), None, len(thresholds))
+
+    def distances(self, X: ArrayLike) -> Floats:
+        """Give minus the responses, as samples × modelled classes; the cut is `-thresholds_`."""
+        return -self.responses(X)[:, : len(self.class_models_)]
+
+    def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
+        """Give the accuracy of `predict`; any other class counts as "not the target"."""
+        predicted = self.predict(X)
+        classes, codes = self.judged_classes(*inputs.class_codes(y, len(predicted)), fitted=True)
+        return float(np.average(codes_in(classes, predicted) == codes, weights=sample_weight))
+
+    def _samples(self, y: ArrayLike | None, n_rows: int) -> "Samples":
+        """Group the rows by their own class, with the modelled classes first."""
+        if y is None:
+            return [(None, np.ones(n_rows, dtype=bool))]
+        seen, codes = encode_labels(y)
+        inputs.check_length("y", len(codes), n_rows)
+        labels = dict.fromkeys([*self.classes_[: len(self.class_models_)], *seen])
+        positions = codes_in(seen, label_array(labels))
+        return [(label, codes == code) for label, code in zip(labels, positions, strict=True)]
+
+    def plot_acceptance(
+        self, X: ArrayLike, y: ArrayLike | None = None, axes: "AxesLike" = None
+    ) -> "AxesArray":
+        """Draw the samples against each model's limit, coloured by y. Returns a panel per model."""
+        from chemclass.plots import plot_distances
+
+        distances = self.distances(X)
+        samples, name = self._samples(y, len(distances)), self._distance_name
+        return plot_distances(self.classes_, distances, -self.thresholds_, samples, name, axes)
+
+    def plot_coomans(
+        self,
+        X: ArrayLike,
+        y: ArrayLike | None = None,
+        pair: Sequence[Any] | None = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Draw the distances from a `pair` of classes, by default the first two, with limits."""
+        from chemclass.plots import plot_coomans
+
+        distances = self.distances(X)
+        if distances.shape[1] < 2:
+            raise ValueError(
+                "A Coomans plot needs the models of two classes. Fit several classes with "
+                "target=None, or use plot_acceptance."
+            )
+        if pair is not None and (np.shape(pair) != (2,) or pair[0] == pair[1]):
+            raise ValueError(f"pair={pair!r} must name two of {self.classes_.tolist()}.")
+        two = [0, 1] if pair is None else [class_position(self.classes_, label) for label in pair]
+        samples, limits = self._samples(y, len(distances)), -self.thresholds_[two]
+        return plot_coomans(
+            self.classes_[two], distances[:, two], limits, samples, self._distance_name, ax
+        )
+
+    @property
+    def _distance_name(self) -> str:
+        return "distance"
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = False
+        return tags

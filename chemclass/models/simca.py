@@ -1,0 +1,101 @@
+"""Soft independent modelling of class analogy."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import chdtri
+
+from chemclass.algebra import limits
+from chemclass.algebra.arrays import Floats, ratio_or_zero
+from chemclass.algebra.pca import Pca
+from chemclass.algebra.rows import RowTreatment
+from chemclass.algebra.subspace import Subspace, chi_square_moments
+from chemclass.models.subspace_model import SubspaceModel
+
+if TYPE_CHECKING:
+    from chemclass.plots.style import AxesArray, AxesLike
+
+
+class SIMCA(SubspaceModel):
+    """SIMCA: a PCA of each class, which accepts the samples that are near it in T² and Q.
+
+    Parameters
+    ----------
+    n_components : int
+    scaling, row_treatment
+        As for `PLSDA`, but learnt from each modelled class's own rows.
+    target : label, optional
+        The one class to model, against the rest. By default every class gets a model, and a
+        sample that none or several accept is unassigned.
+    alpha : float, optional
+        The share of members to reject. It selects data-driven SIMCA, which uses only the class's
+        rows. By default the distance and its threshold are the toolbox's, where sensitivity meets
+        specificity in training; if there are no other samples, alpha is 0.05.
+
+    Attributes
+    ----------
+    class_models_ : list of Subspace
+    thresholds_ : (classes,)
+        On the scale of the responses, which are minus the distances.
+
+    References
+    ----------
+    Wold, Pattern Recognition 8, 127 (1976).
+    Pomerantsev and Rodionova, J. Chemometrics 28, 429 (2014).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> SIMCA(n_components=2, target=0, alpha=0.05).fit(X, y).assign(X[[0, 177]]).tolist()
+    [0, 'not 0']
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        scaling: str = "auto",
+        row_treatment: RowTreatment = "none",
+        target: Any = None,
+        alpha: float | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.scaling = scaling
+        self.row_treatment = row_treatment
+        self.target = target
+        self.alpha = alpha
+
+    def _most_components(self, pca: Pca) -> int:
+        # Q needs residuals for its limit, unless the components span all variables and Q is 0.
+        return min(super()._most_components(pca), pca.rank - (pca.rank < len(pca.loadings)))
+
+    def _with_distance(self, space: Subspace) -> Subspace:
+        q_limits = np.array([limits.q_limit(space.pca.eigenvalues[a:]) for a in space.counts])
+        return replace(space, weights=np.array([space.weights[0], ratio_or_zero(1.0, q_limits)]))
+
+    def _at_level(self, space: Subspace, members: Floats, alpha: float) -> tuple[Subspace, Floats]:
+        freedom, factors = chi_square_moments(space.parts(members))
+        summed = replace(space, weights=space.weights * factors, summed=True)
+        return summed, chdtri(freedom.sum(axis=0), alpha)
+
+    def distance_parts(self, X: ArrayLike) -> Floats:
+        """Give the weighted T² and Q that make up `distances`, as samples × models × 2.
+
+        They are T² and Q over their 95% limits, and the distance is their hypotenuse. In
+        data-driven SIMCA they are Nh·h/h₀ and Nq·q/q₀, and the distance is their sum.
+        """
+        return self._by_block(
+            X, lambda rows: np.hstack([m.parts(rows) for m in self.class_models_])
+        )
+
+    def plot_acceptance(
+        self, X: ArrayLike, y: ArrayLike | None = None, axes: "AxesLike" = None
+    ) -> "AxesArray":
+        """Draw Q against T² with each model's acceptance area. Returns a panel per model."""
+        from chemclass.plots import plot_acceptance
+
+        parts = self.distance_parts(X)
+        samples, summed = self._samples(y, len(parts)), self.class_models_[0].summed
+        return plot_acceptance(self.classes_, parts, -self.thresholds_, summed, samples, axes)

@@ -1,0 +1,102 @@
+"""What SIMCA and UNEQ share: a PCA of each class, and the toolbox's threshold on its distance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.metaestimators import available_if
+
+from chemclass.algebra import limits
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
+from chemclass.algebra.pca import Pca
+from chemclass.algebra.subspace import Subspace
+from chemclass.measures import sweep_rates
+from chemclass.models import inputs
+from chemclass.models.class_model import ClassModel
+from chemclass.models.diagnostics import Diagnostics
+
+
+def distance_sweep(member: Bools, distances: Floats) -> tuple[Floats, Floats, Floats]:
+    """Give 101 even limits up to the largest distance, with their sensitivity and specificity."""
+    cuts = np.linspace(0, distances.max(), 101)
+    return cuts, *sweep_rates(member, -distances, -cuts)
+
+
+def balanced_threshold(cuts: Floats, sensitivity: Floats, specificity: Floats) -> float:
+    """Give the middle cut at which both rates are equal, or else the first past their crossing."""
+    equal = np.flatnonzero(sensitivity == specificity)
+    chosen = equal[(len(equal) - 1) // 2] if len(equal) else np.argmax(sensitivity > specificity)
+    return float(cuts[chosen])
+
+
+class SubspaceModel(ClassModel[Subspace]):
+    """Base of SIMCA and UNEQ, which differ in the distance and in its limit at a given alpha."""
+
+    n_components: int
+    tuned_parameter = "n_components"
+    tuned_values = range(1, 21)
+    response_name = "minus distance"
+
+    def _most_components(self, pca: Pca) -> int:
+        return min(pca.rank, pca.n_samples - 1)
+
+    def _with_distance(self, space: Subspace) -> Subspace:
+        """Turn the distance T² / its 95% limit into this method's, as the toolbox defines it."""
+        return space
+
+    def _at_level(self, space: Subspace, members: Floats, alpha: float) -> tuple[Subspace, Floats]:
+        """Give the model, and each candidate's distance that a share alpha of members exceed."""
+        raise NotImplementedError
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        inputs.whole_number("n_components", self.n_components)
+
+    def _learn_class(
+        self,
+        X: Floats,
+        member: Bools,
+        groups: Ints | None,
+        alpha: float | None,
+        values: Sequence[int],
+        subject: str,
+    ) -> tuple[Subspace, Floats]:
+        members = X[member]
+        preprocessing, scaled = self._preprocess_class(members)
+        pca = Pca.learn(scaled, max(values))
+        most = self._most_components(pca)
+        counts = np.array([count for count in values if count <= most])
+        if not len(counts):
+            raise RankError.for_components(values[0], most, subject)
+        weights = np.array([(1 / limits.t2_limit(len(members), a), 0.0) for a in counts]).T
+        space = self._with_distance(Subspace(preprocessing, pca, counts, weights))
+        if alpha is not None:
+            space, cuts = self._at_level(space, members, alpha)
+            return space, -cuts
+        sweeps = (distance_sweep(member, -responses) for responses in space.responses(X))
+        return space, -np.array([balanced_threshold(*sweep) for sweep in sweeps])
+
+    def _preference(self, responses: Floats) -> Floats:
+        """Measure each distance by its own class's limit."""
+        relative: Floats = responses / np.abs(self.thresholds_[:, None])
+        return relative
+
+    def _has_one_model(self) -> bool:
+        return len(getattr(self, "class_models_", ())) < 2
+
+    @available_if(_has_one_model)  # type: ignore[untyped-decorator]
+    def diagnostics(self, X: ArrayLike) -> Diagnostics:
+        """Give scores, leverage, T² and Q on the target's PCA, if there is a single model."""
+        rows = self._by_block(X, np.transpose)
+        (space,) = self.class_models_
+        found, n, count = space.project(rows), space.pca.n_samples, int(space.counts[0])
+        return Diagnostics(
+            found.scaled,
+            found.scores,
+            found.loadings,
+            found.variances,
+            n,
+            limits.t2_limit(n, count),
+            limits.q_limit(space.pca.eigenvalues[count:]),
+            self.variables_,
+        )

@@ -1,0 +1,64 @@
+"""Unequal dispersed classes."""
+
+from typing import Any
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats
+from chemclass.algebra.limits import t2_limit
+from chemclass.algebra.rows import RowTreatment
+from chemclass.algebra.subspace import Subspace
+from chemclass.models.subspace_model import SubspaceModel
+
+
+class UNEQ(SubspaceModel):
+    """UNEQ: a normal model of each class's PCA scores, which accepts samples by Hotelling's T².
+
+    The distance is T² over its 95% limit.
+
+    Parameters
+    ----------
+    n_components, scaling, row_treatment, target
+        As for `SIMCA`.
+    alpha : float, optional
+        The share of new members to reject, by the F distribution. By default the threshold is the
+        toolbox's, where sensitivity meets specificity in training; if there are no other samples,
+        alpha is 0.05.
+
+    Attributes
+    ----------
+    class_models_ : list of Subspace
+    thresholds_ : (classes,)
+        On the scale of the responses, which are minus the distances.
+
+    References
+    ----------
+    Derde and Massart, Anal. Chim. Acta 184, 33 (1986).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> UNEQ(n_components=5).fit(X[y == 0]).assign(X[[0, 177]]).tolist()
+    ['target', 'not target']
+    """
+
+    def __init__(
+        self,
+        n_components: int = 2,
+        scaling: str = "auto",
+        row_treatment: RowTreatment = "none",
+        target: Any = None,
+        alpha: float | None = None,
+    ) -> None:
+        self.n_components = n_components
+        self.scaling = scaling
+        self.row_treatment = row_treatment
+        self.target = target
+        self.alpha = alpha
+
+    def _at_level(self, space: Subspace, members: Floats, alpha: float) -> tuple[Subspace, Floats]:
+        n = len(members)
+        # A new sample also carries the error of the training mean, hence (n + 1) / n.
+        cuts = np.array([t2_limit(n, a, 1 - alpha) for a in space.counts]) * (n + 1) / n
+        return space, cuts * space.weights[0]

@@ -1,0 +1,187 @@
+"""Potential functions: fit, predict, validate and select."""
+
+from typing import Any, TypeVar, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.density import Density, percentile_neighbours
+from chemclass.models.potential import PotentialFunctions, check_percentile, check_smoothing
+from chemclass.toolbox.arguments import Pretreatment, matrix
+from chemclass.toolbox.class_models import (
+    Task,
+    predicted_fields,
+    restored,
+    scalar,
+    stored_pca,
+    stored_target,
+    takes_target,
+    within_variables,
+)
+from chemclass.toolbox.pca import optional_components
+from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing, variable_rows
+from chemclass.toolbox.structs import Struct
+from chemclass.toolbox.validation import Draws
+from chemclass.validation.grid import Grid
+
+Estimator = TypeVar("Estimator", bound=PotentialFunctions)
+
+
+class _PlainPotentials(PotentialFunctions):
+    """Responds with the potentials themselves, which underflow as the toolbox's do."""
+
+    def _respond(self, model: Density, X: Floats) -> Floats:
+        if model.log_heights.max() > np.log(np.finfo(float).max):
+            raise ValueError(
+                f"The potentials of these {len(model.sd)} variables overflow. Give num_comp, "
+                "or use chemclass.PotentialFunctions, which works in logarithms."
+            )
+        return np.exp(model.log_sums(X)) / len(model.points) * np.exp(model.log_heights)
+
+    def _thresholds(
+        self,
+        density: Density,
+        members: Floats,
+        groups: Ints | None,
+        alpha: float | None,
+        subject: str,
+    ) -> Floats:
+        return _percentile(self._respond(density, members), self.percentile)
+
+
+def _percentile(potentials: Floats, perc: float) -> Floats:
+    high, low, share = percentile_neighbours(potentials, perc)
+    return high + share * (low - high)
+
+
+def _estimator(task: Task, smoot: float, perc: float, num_comp: Any) -> _PlainPotentials:
+    check_smoothing("smoot", scalar(smoot))
+    check_percentile("perc", scalar(perc))
+    components = optional_components(num_comp)
+    if isinstance(components, int):
+        components = within_variables(components, task.X)
+    return _PlainPotentials(scalar(smoot), components, percentile=scalar(perc), **task.parameters())
+
+
+def _recorded(num_comp: Any) -> Any:
+    return np.nan if num_comp is None else scalar(num_comp)
+
+
+@takes_target
+def potfit(
+    X: ArrayLike,
+    class_: ArrayLike,
+    target_class: int | str,
+    smoot: float,
+    perc: float,
+    pret_type: Pretreatment,
+    num_comp: float | None = None,
+) -> Struct:
+    """Fit Gaussian potential functions to the target class, or to `num_comp` of its PCA scores.
+
+    `num_comp` 0 takes the components whose eigenvalue is above the mean; NaN means no PCA.
+
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> potfit(X, y + 1, 1, 0.6, 95, "auto", 3).class_param.conf_mat.tolist()
+    []
+    """
+    task = Task.read(X, class_, target_class, pret_type)
+    fitted = _estimator(task, smoot, perc, num_comp).fit(task.X, task.y)
+    (density,) = fitted.class_models_
+    preprocessing, pca = density.preprocessing, density.pca
+    P = fitted.responses(task.X)[:, 0]
+    # The threshold may be one of these very potentials, which must then not pass it by rounding.
+    thr = float(_percentile(P[task.member], fitted.percentile))
+    settings = {
+        "thr": thr,
+        "smoot": fitted.smoothing,
+        "perc": fitted.percentile,
+        "num_comp": _recorded(num_comp),
+        "param": param_struct(preprocessing.columns, pret_type) if pca is None else np.nan,
+        "model_pca": np.nan if pca is None else task.pca_struct(preprocessing, pca),
+        "Xclass": density.points,
+    }
+    return Struct(type="pf", P=P, **task.model_fields(thr < P, settings))
+
+
+def _restored(method: type[Estimator], model: Struct) -> Estimator:
+    """Give an estimator with the struct's numbers; its threshold is still a plain potential."""
+    target, settings = stored_target(model, "pf"), model.settings
+    if isinstance(settings.get("model_pca"), Struct):
+        preprocessing, pca = stored_pca(model, settings.model_pca)
+        n_components = pca.loadings.shape[1]
+        points = np.reshape(settings.Xclass, (-1, n_components)).astype(float)
+    else:
+        preprocessing = stored_preprocessing(settings, settings.param)
+        pca, n_components = None, None
+        columns = np.transpose(settings.Xclass)
+        points = variable_rows(columns, np.shape(columns)[-1], preprocessing).T.copy()
+    smoot, perc = scalar(settings.smoot), scalar(settings.perc)
+    density = Density.around(points, preprocessing, pca, np.array([smoot], dtype=float))
+    fitted = method(smoot, n_components, target=target, percentile=perc)
+    return restored(fitted, model, density, float(scalar(settings.thr)))
+
+
+def potpred(X: ArrayLike, model: Struct) -> Struct:
+    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    fitted = _restored(_PlainPotentials, model)
+    P, accepted, _ = fitted.decide(matrix(X, fitted.n_features_in_))
+    return Struct(predicted_fields(fitted, accepted[0]), P=P[0])
+
+
+def pot_estimator(model: Struct) -> PotentialFunctions:
+    """Give the native estimator with a model struct's numbers."""
+    fitted = _restored(PotentialFunctions, model)
+    if not 0 < fitted.thresholds_[0] < np.inf:
+        raise ValueError(
+            f"model has the threshold {fitted.thresholds_[0]:g}: its potentials left the range of "
+            "floats. Fit chemclass.PotentialFunctions to model.settings.raw_data instead."
+        )
+    fitted.thresholds_ = np.log(fitted.thresholds_[0]) * np.array([1.0, -1.0])
+    return fitted
+
+
+@takes_target
+def potcv(
+    X: ArrayLike,
+    class_: ArrayLike,
+    target_class: int | str,
+    smoot: float,
+    perc: float,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    num_comp: float | None = None,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Cross-validate potential functions by 'vene', 'cont', 'boot' or 'rand'."""
+    task = Task.read(X, class_, target_class, pret_type)
+    model = _estimator(task, smoot, perc, num_comp)
+    settings = {"smoot": model.smoothing, "num_comp": _recorded(num_comp)}
+    return task.cross_validated(model, (cv_type, cv_groups), settings, **draws)
+
+
+@takes_target
+def potsmootsel(
+    X: ArrayLike,
+    class_: ArrayLike,
+    target_class: int | str,
+    perc: float,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    num_comp: float | None = None,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Give the cross-validated `er`, `sensitivity` and `specificity` of `smoot` 0.1, 0.2, … 1.2."""
+    task = Task.read(X, class_, target_class, pret_type)
+    model = _estimator(task, 1.0, perc, num_comp)
+    settings = {
+        "smoot_range": np.array(model.tuned_values),
+        "perc": model.percentile,
+        "num_comp": _recorded(num_comp),
+    }
+    grid = Grid("smoothing", model.tuned_values)
+    return task.selection(model, (cv_type, cv_groups), grid, settings, **draws)

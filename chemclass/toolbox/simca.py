@@ -1,0 +1,207 @@
+"""SIMCA and UNEQ: fit, predict, validate and select. They differ only in the distance."""
+
+from typing import Any, TypeVar, Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra.arrays import Floats
+from chemclass.algebra.subspace import Subspace
+from chemclass.models.simca import SIMCA
+from chemclass.models.subspace_model import distance_sweep
+from chemclass.models.uneq import UNEQ
+from chemclass.toolbox.arguments import Pretreatment, count, matrix
+from chemclass.toolbox.class_models import (
+    Task,
+    predicted_fields,
+    restored,
+    scalar,
+    stored_pca,
+    stored_target,
+    takes_target,
+    within_variables,
+)
+from chemclass.toolbox.pca import distance_fields
+from chemclass.toolbox.structs import Struct
+from chemclass.toolbox.validation import Draws, component_grid
+
+Method = TypeVar("Method", SIMCA, UNEQ)
+
+
+def _estimator(method: type[Method], task: Task, num_comp: int) -> Method:
+    if task.member.all():
+        raise ValueError(
+            "class holds only the target, but the toolbox's threshold needs other samples too. "
+            f"Add some, or use chemclass.{method.__name__}(alpha=0.05).fit(X)."
+        )
+    return method(within_variables(count("num_comp", num_comp), task.X), **task.parameters())
+
+
+def _distances(fitted: SIMCA | UNEQ, X: Floats) -> dict[str, Any]:
+    """Give the fields that a model and a prediction share."""
+    (space,) = fitted.class_models_
+    projection = space.project(X)
+    fields = {"T": projection.scores, **distance_fields(projection)}
+    fields["Thot_reduced"] = projection.t2 * space.weights[0]
+    if isinstance(fitted, UNEQ):
+        del fields["Qres"]
+        return fields
+    reduced = projection.q * space.weights[1]
+    return fields | {"Qres_reduced": reduced, "distance": np.hypot(fields["Thot_reduced"], reduced)}
+
+
+def _fit(method: type[Method], task: Task, num_comp: int) -> Struct:
+    fitted = _estimator(method, task, num_comp).fit(task.X, task.y)
+    (space,) = fitted.class_models_
+    pca = task.pca_struct(space.preprocessing, space.pca)
+    limits = {name: pca.settings[name] for name in ("tlim", "qlim")[: 1 + (method is SIMCA)]}
+    distances, thr = fitted.distances(task.X)[:, 0], float(-fitted.thresholds_[0])
+    thr_val, sn, sp = distance_sweep(task.member, distances)
+    settings = {"sp": sp, "sn": sn, "thr_val": thr_val, "thr": thr}
+    settings["num_comp"] = count("num_comp", num_comp)
+    return Struct(
+        type=method.__name__.lower(),
+        **_distances(fitted, task.X),
+        **limits,
+        modelpca=pca,
+        **task.model_fields(distances <= thr, settings),
+    )
+
+
+def _restored(method: type[Method], model: Struct) -> Method:
+    target = stored_target(model, method.__name__.lower())
+    preprocessing, pca = stored_pca(model, model.modelpca)
+    tlim, qlim = scalar(model.tlim), scalar(model.get("qlim", 0))
+    weights = np.array([[1 / tlim], [1 / qlim if qlim > 0 else 0.0]])
+    n_components = pca.loadings.shape[1]
+    space = Subspace(preprocessing, pca, np.array([n_components]), weights)
+    return restored(method(n_components, target=target), model, space, -scalar(model.settings.thr))
+
+
+def _predict(fitted: SIMCA | UNEQ, X: ArrayLike) -> Struct:
+    values = matrix(X, fitted.n_features_in_)
+    accepted = fitted.accepted(values)[:, 0]
+    return Struct(_distances(fitted, values) | predicted_fields(fitted, accepted))
+
+
+def _validate(
+    method: type[Method], task: Task, num_comp: int, cv: tuple[str, int], draws: Draws
+) -> Struct:
+    settings = {"num_comp": count("num_comp", num_comp)}
+    return task.cross_validated(_estimator(method, task, num_comp), cv, settings, **draws)
+
+
+def _select(method: type[Method], task: Task, cv: tuple[str, int], draws: Draws) -> Struct:
+    grid = component_grid(task.X)
+    grid = grid._replace(values=tuple(within_variables(a, task.X) for a in grid.values))
+    return task.selection(_estimator(method, task, 1), cv, grid, {}, **draws)
+
+
+@takes_target
+def simcafit(
+    X: ArrayLike, class_: ArrayLike, target_class: int | str, num_comp: int, pret_type: Pretreatment
+) -> Struct:
+    """Fit SIMCA to the target class; `class_calc` is 1 for an accepted sample and 0 otherwise.
+
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> simcafit(X, y + 1, 1, 2, "auto").class_param.conf_mat.tolist()
+    []
+    """
+    return _fit(SIMCA, Task.read(X, class_, target_class, pret_type), num_comp)
+
+
+def simcapred(X: ArrayLike, model: Struct) -> Struct:
+    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    return _predict(simca_estimator(model), X)
+
+
+def simca_estimator(model: Struct) -> SIMCA:
+    """Give the native estimator with a model struct's numbers."""
+    return _restored(SIMCA, model)
+
+
+@takes_target
+def simcacv(
+    X: ArrayLike,
+    class_: ArrayLike,
+    target_class: int | str,
+    num_comp: int,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Cross-validate SIMCA by 'vene', 'cont', 'boot' or 'rand'."""
+    task = Task.read(X, class_, target_class, pret_type)
+    return _validate(SIMCA, task, num_comp, (cv_type, cv_groups), draws)
+
+
+@takes_target
+def simcacompsel(
+    X: ArrayLike,
+    class_: ArrayLike,
+    target_class: int | str,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Give the cross-validated `er`, `sensitivity` and `specificity` of 1, 2, … components."""
+    task = Task.read(X, class_, target_class, pret_type)
+    return _select(SIMCA, task, (cv_type, cv_groups), draws)
+
+
+@takes_target
+def uneqfit(
+    X: ArrayLike, class_: ArrayLike, target_class: int | str, num_comp: int, pret_type: Pretreatment
+) -> Struct:
+    """Fit UNEQ to the target class; `class_calc` is 1 for an accepted sample and 0 otherwise.
+
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> uneqfit(X, y + 1, 1, 2, "auto").class_param.conf_mat.tolist()
+    []
+    """
+    return _fit(UNEQ, Task.read(X, class_, target_class, pret_type), num_comp)
+
+
+def uneqpred(X: ArrayLike, model: Struct) -> Struct:
+    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    return _predict(uneq_estimator(model), X)
+
+
+def uneq_estimator(model: Struct) -> UNEQ:
+    """Give the native estimator with a model struct's numbers."""
+    return _restored(UNEQ, model)
+
+
+@takes_target
+def uneqcv(
+    X: ArrayLike,
+    class_: ArrayLike,
+    target_class: int | str,
+    num_comp: int,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Cross-validate UNEQ by 'vene', 'cont', 'boot' or 'rand'."""
+    task = Task.read(X, class_, target_class, pret_type)
+    return _validate(UNEQ, task, num_comp, (cv_type, cv_groups), draws)
+
+
+@takes_target
+def uneqcompsel(
+    X: ArrayLike,
+    class_: ArrayLike,
+    target_class: int | str,
+    pret_type: Pretreatment,
+    cv_type: str,
+    cv_groups: int,
+    **draws: Unpack[Draws],
+) -> Struct:
+    """Give the cross-validated `er`, `sensitivity` and `specificity` of 1, 2, … components."""
+    task = Task.read(X, class_, target_class, pret_type)
+    return _select(UNEQ, task, (cv_type, cv_groups), draws)
