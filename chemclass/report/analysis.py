@@ -1,5 +1,6 @@
 """The whole job in one call: choose, fit, validate, test."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any
@@ -83,6 +84,31 @@ class Analysis:
         self.plot_roc(figure)
         save_figure(figure, path)
 
+    def report(
+        self,
+        path: str | PathLike[str],
+        *,
+        title: str | None = None,
+        notes: Iterable[str] = (),
+        command: str | None = None,
+        setup: str | Iterable[str] | None = None,
+    ) -> None:
+        """Write the analysis as one HTML page that needs no other file and no network.
+
+        Parameters
+        ----------
+        notes : sentences
+            What to say about the data, such as a `Dataset`'s summary and notes.
+        command : str, optional
+            The shell line that repeats the analysis.
+        setup : str or lines, optional
+            Python that defines `X`, `y` and, where they were given, `groups`, `X_test`, `y_test`
+            and `groups_test`. The page shows it before the call of `analyse`, and never runs it.
+        """
+        from chemclass.report.page import write_report
+
+        write_report(self, path, title, notes, command, setup)
+
 
 def analyse(
     model: Any,
@@ -140,6 +166,8 @@ def analyse(
         permutation = permutation_test(model, X, y, n_permutations=n_permutations, **shared)
     training = evaluate(fitted, X, y, groups, kind="training")
     duplicated = duplicated_rows(X)
+    # The caller may go on to change their model's settings, which the report must not follow.
+    arguments["model"] = clone(model)
     return Analysis(
         fitted, training, validation, test, selection, permutation, duplicated, copied, arguments
     )

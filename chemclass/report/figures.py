@@ -1,0 +1,99 @@
+"""The figures of the report, as far as the model has them."""
+
+import base64
+import io
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from chemclass import plots
+from chemclass.models.diagnostics import Diagnostics
+from chemclass.plots.variable_axis import MAX_BARS
+from chemclass.validation.estimators import final_step
+from chemclass.validation.evaluation import Evaluation
+
+if TYPE_CHECKING:
+    from chemclass.report.analysis import Analysis
+
+#: Beyond this, figures with a panel or a colour per class cannot be read on a page.
+MOST_CLASSES = 20
+# The size of a drawing grows with its points; that of a bitmap does not.
+_MOST_VECTOR_POINTS = 15_000
+
+
+class Picture(NamedTuple):
+    """An image as a data URL, with its natural width in inches."""
+
+    url: str
+    width: float
+    caption: str
+
+
+def picture(draw: Callable[[Figure], Any], caption: str) -> Picture:
+    figure, file = Figure(), io.BytesIO()
+    draw(figure)
+    points = sum(np.size(line.get_xdata()) for ax in figure.axes for line in ax.lines)
+    kind, mime = ("png", "png") if points > _MOST_VECTOR_POINTS else ("svg", "svg+xml")
+    figure.savefig(file, format=kind, dpi=130, facecolor="white")
+    data = base64.b64encode(file.getvalue()).decode()
+    return Picture(f"data:image/{mime};base64,{data}", figure.get_figwidth(), caption)
+
+
+def confusion_pictures(evaluations: list[Evaluation]) -> Iterator[Picture]:
+    for evaluation in evaluations:
+        caption = f"Confusion matrix of the {evaluation.source} predictions."
+        yield picture(evaluation.plot, caption)
+
+
+def curve_pictures(analysis: "Analysis") -> Iterator[Picture]:
+    yield picture(
+        analysis.plot_roc,
+        "ROC curves of each class against the rest, with the AUC and its 95% interval. A marker "
+        "is the model's own operating point. Training curves flatter the model.",
+    )
+    shown = analysis.test or analysis.validation
+    yield picture(shown.plot_responses, f"Each sample's {shown.source} {shown.response_name}.")
+
+
+def check_pictures(analysis: "Analysis") -> Iterator[Picture]:
+    if analysis.selection is not None:
+        yield picture(
+            analysis.selection.plot,
+            "The choice of the final model. The chosen value's own error rate flatters it, so "
+            "the results above come from double cross-validation.",
+        )
+    if (test := analysis.permutation) is not None:
+        shown = [name for name in ("error_rate", "auc", "q2") if name in test.observed]
+        yield picture(
+            partial(test.plot, statistics=shown),
+            "What the same validation gives when the class labels are shuffled.",
+        )
+
+
+def model_pictures(analysis: "Analysis") -> Iterator[Picture]:
+    X, y = analysis.arguments["X"], analysis.training.y_true
+    # Few variables tend to have different units; many tend to be a spectrum.
+    scaled, classes = np.shape(X)[1] <= MAX_BARS, analysis.training.classes.tolist()
+    yield picture(
+        partial(plots.plot_profiles, X, y, scaled=scaled, classes=classes),
+        f"Class means of the training data, {'autoscaled' if scaled else 'as given'}.",
+    )
+    model = final_step(analysis.model)
+    if not hasattr(model, "plot_vip"):
+        return
+    seen = "" if model is analysis.model else " The variables are those that reach the last step."
+    yield picture(partial(model.plot_scores, None, y), "Scores of the training samples.")
+    yield picture(model.plot_loadings, f"Loadings of the first components.{seen}")
+    yield picture(model.plot_vip, f"Variable importance in projection; 1 is average.{seen}")
+    yield picture(model.plot_coefficients, f"Coefficients of the preprocessed variables.{seen}")
+
+
+def distance_pictures(distances: dict[Evaluation, Diagnostics]) -> Iterator[Picture]:
+    for evaluation, diagnostics in distances.items():
+        yield picture(
+            partial(diagnostics.plot, y=evaluation.y_true, classes=evaluation.classes.tolist()),
+            f"Distances of the {evaluation.source} rows within the model (T²) and from it (Q).",
+        )

@@ -1,0 +1,80 @@
+"""Putting the report together and writing it."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from chemclass.io.writing import atomic_path
+from chemclass.report import figures, methods, results, samples
+from chemclass.report.script import Script
+from chemclass.validation.estimators import final_step, through_steps
+
+if TYPE_CHECKING:
+    from chemclass.report.analysis import Analysis
+
+
+def write_report(
+    analysis: "Analysis",
+    path: str | PathLike[str],
+    title: str | None,
+    notes: Iterable[str],
+    command: str | None,
+    setup: str | Iterable[str] | None,
+) -> None:
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"Cannot write the report to {path}: end the name in .html.")
+    with atomic_path(path) as temporary:
+        page = _render(analysis, title, _lines(notes), command, "\n".join(_lines(setup or ())))
+        # A file name that is not valid Unicode must not stop the page that mentions it.
+        temporary.write_text(page, encoding="utf-8", errors="replace")
+
+
+def _lines(text: str | Iterable[str]) -> list[str]:
+    return [text] if isinstance(text, str) else list(text)
+
+
+def _render(
+    analysis: "Analysis", title: str | None, notes: list[str], command: str | None, setup: str
+) -> str:
+    X, X_test = analysis.arguments["X"], analysis.arguments["X_test"]
+    data = dict(zip(analysis.evaluations, (X, X, X_test), strict=False))
+    held_out = analysis.evaluations[1:]
+    model = final_step(analysis.model)
+    distances = {
+        evaluation: model.diagnostics(through_steps(analysis.model, rows)[1])
+        for evaluation, rows in data.items()
+        if hasattr(model, "new_q_limit_") and evaluation is not analysis.validation
+    }
+    by_class = {
+        "confusion": figures.confusion_pictures(held_out),
+        "curves": figures.curve_pictures(analysis),
+        "model": figures.model_pictures(analysis),
+        "distances": figures.distance_pictures(distances),
+    }
+    crowded = len(held_out[-1].classes) > figures.MOST_CLASSES
+    pictures = {name: [] if crowded else list(drawn) for name, drawn in by_class.items()}
+    environment = Environment(
+        loader=PackageLoader("chemclass.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    return environment.get_template("report.html.jinja").render(
+        title=title or f"Classification by {type(model).__name__}",
+        headlines=[results.headline(evaluation) for evaluation in held_out],
+        notes=[*notes, f"Training rows by class: {methods.class_sizes(analysis)}."],
+        analysis=analysis,
+        tables={results.heading(e): results.class_table(e) for e in [*held_out, analysis.training]},
+        pictures=pictures | {"checks": list(figures.check_pictures(analysis))},
+        class_limit=figures.MOST_CLASSES if crowded else None,
+        problems=[samples.problem_table(evaluation, data[evaluation]) for evaluation in held_out],
+        outliers=[samples.outlier_table(e, found, data[e]) for e, found in distances.items()],
+        methods=methods.methods_paragraph(analysis),
+        references=methods.references(analysis),
+        command=command,
+        script=Script(analysis.arguments, setup),
+    )
