@@ -1,7 +1,7 @@
 """What class models share: each class is learnt from its own rows, and accepts or rejects."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,7 @@ from chemclass.algebra.rows import parse_steps
 from chemclass.algebra.subspace import Subspace
 from chemclass.measures import codes_in
 from chemclass.measures.checks import check_positive
-from chemclass.measures.labels import class_position, encode_labels, label_array
+from chemclass.measures.labels import class_position, label_array
 from chemclass.models import inputs
 from chemclass.models.base import Classifier
 from chemclass.models.predictions import Decision, Predictions
@@ -21,8 +21,7 @@ from chemclass.models.predictions import Decision, Predictions
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from chemclass.plots.class_models import Samples
-    from chemclass.plots.style import AxesArray, AxesLike
+    from chemclass.plots.style import AxesArray, AxesLike, AxLike
 
 Space = TypeVar("Space", Subspace, Density)
 DEFAULT_ALPHA = 0.05
@@ -43,6 +42,7 @@ class ClassModel(Classifier, Generic[Space]):
     target: Any
     alpha: float | None
     class_models_: list[Space]
+    _distance_name: ClassVar[str] = "distance"
 
     def _learn_class(
         self,
@@ -176,15 +176,9 @@ class ClassModel(Classifier, Generic[Space]):
         classes, codes = self.judged_classes(*inputs.class_codes(y, len(predicted)), fitted=True)
         return float(np.average(codes_in(classes, predicted) == codes, weights=sample_weight))
 
-    def _samples(self, y: ArrayLike | None, n_rows: int) -> "Samples":
-        """Group the rows by their own class, with the modelled classes first."""
-        if y is None:
-            return [(None, np.ones(n_rows, dtype=bool))]
-        seen, codes = encode_labels(y)
-        inputs.check_length("y", len(codes), n_rows)
-        labels = dict.fromkeys([*self.classes_[: len(self.class_models_)], *seen])
-        positions = codes_in(seen, label_array(labels))
-        return [(label, codes == code) for label, code in zip(labels, positions, strict=True)]
+    @property
+    def _modelled(self) -> list[Any]:
+        return list(self.classes_.tolist()[: len(self.class_models_)])
 
     def plot_acceptance(
         self, X: ArrayLike, y: ArrayLike | None = None, axes: "AxesLike" = None
@@ -192,37 +186,29 @@ class ClassModel(Classifier, Generic[Space]):
         """Draw the samples against each model's limit, coloured by y. Returns a panel per model."""
         from chemclass.plots import plot_distances
 
-        distances = self.distances(X)
-        samples, name = self._samples(y, len(distances)), self._distance_name
-        return plot_distances(self.classes_, distances, -self.thresholds_, samples, name, axes)
+        distances, name = self.distances(X), self._distance_name
+        return plot_distances(self._modelled, distances, -self.thresholds_, axes, y=y, name=name)
 
     def plot_coomans(
         self,
         X: ArrayLike,
         y: ArrayLike | None = None,
         pair: Sequence[Any] | None = None,
-        ax: "Axes | None" = None,
+        ax: "AxLike" = None,
     ) -> "Axes":
         """Draw the distances from a `pair` of classes, by default the first two, with limits."""
         from chemclass.plots import plot_coomans
 
-        distances = self.distances(X)
+        distances, name = self.distances(X), self._distance_name
         if distances.shape[1] < 2:
             raise ValueError(
                 "A Coomans plot needs the models of two classes. Fit several classes with "
                 "target=None, or use plot_acceptance."
             )
         if pair is not None and (np.shape(pair) != (2,) or pair[0] == pair[1]):
-            raise ValueError(f"pair={pair!r} must name two of {self.classes_.tolist()}.")
+            raise ValueError(f"pair={pair!r} must name two of {self._modelled}.")
         two = [0, 1] if pair is None else [class_position(self.classes_, label) for label in pair]
-        samples, limits = self._samples(y, len(distances)), -self.thresholds_[two]
-        return plot_coomans(
-            self.classes_[two], distances[:, two], limits, samples, self._distance_name, ax
-        )
-
-    @property
-    def _distance_name(self) -> str:
-        return "distance"
+        return plot_coomans(self._modelled, distances, -self.thresholds_, two, ax, y=y, name=name)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

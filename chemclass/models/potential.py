@@ -70,6 +70,7 @@ class PotentialFunctions(ClassModel[Density]):
     tuned_parameter = "smoothing"
     tuned_values = tuple(step / 10 for step in range(1, 13))
     response_name = "log potential"
+    _distance_name = "minus log potential"
 
     def __init__(
         self,
@@ -142,7 +143,3 @@ class PotentialFunctions(ClassModel[Density]):
         """Measure each potential by its own class's threshold, since each has its own scaling."""
         margins: Floats = responses - self.thresholds_[:, None]
         return margins
-
-    @property
-    def _distance_name(self) -> str:
-        return "minus log potential"

@@ -96,6 +96,5 @@ class SIMCA(SubspaceModel):
         """Draw Q against T² with each model's acceptance area. Returns a panel per model."""
         from chemclass.plots import plot_acceptance
 
-        parts = self.distance_parts(X)
-        samples, summed = self._samples(y, len(parts)), self.class_models_[0].summed
-        return plot_acceptance(self.classes_, parts, -self.thresholds_, summed, samples, axes)
+        parts, summed = self.distance_parts(X), self.class_models_[0].summed
+        return plot_acceptance(self._modelled, parts, -self.thresholds_, summed, axes, y=y)

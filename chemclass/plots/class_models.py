@@ -1,131 +1,116 @@
-"""Acceptance and Coomans plots of class models."""
+"""Acceptance and Coomans plots of class models. Samples are coloured by their true class, y."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
 from chemclass.plots.style import (
-    CLASS_COLORS,
-    MARKERS,
+    LIMIT,
     AxesArray,
     AxesLike,
-    class_color,
+    AxLike,
     class_title,
-    label_text,
-    legend_beside,
     panel_axes,
-    single_axes,
+    panel_title,
 )
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
 
 Floats: TypeAlias = NDArray[np.float64]
-#: Each true class, or None if unknown, with the rows that belong to it.
-Samples: TypeAlias = Sequence[tuple[Any, NDArray[np.bool_]]]
 
-_LIMIT: dict[str, Any] = {"color": "0.2", "linewidth": 1.0, "linestyle": "--"}
-_AREA: dict[str, Any] = {"color": "0.92", "linewidth": 0, "zorder": 0}
+_AREA: dict[str, Any] = {"color": "black", "alpha": 0.08, "linewidth": 0, "zorder": 0}
 _MOST_TICKS = 8
 
 
 def plot_acceptance(
-    classes: NDArray[Any],
+    classes: Sequence[Any],
     parts: Floats,
     limits: Floats,
     summed: bool,
-    samples: Samples,
     axes: AxesLike = None,
+    *,
+    y: ArrayLike | None = None,
 ) -> AxesArray:
-    """Draw SIMCA's weighted T² and Q (samples, models, 2), over the area that each model accepts.
+    """Draw SIMCA's weighted T² and Q (samples, classes, 2), over the area that each class accepts.
 
     The area holds the points whose sum, or else hypotenuse, is within the limit.
     """
-    panels = _model_panels(classes[: parts.shape[1]], axes)
+    panels = _panels(classes, parts, y, axes)
     angles = np.linspace(0, np.pi / 2, 200)
     edge = np.array([np.cos(angles), np.sin(angles)]) ** (2 if summed else 1)
-    for ax, (t2, q), limit in zip(panels, parts.transpose(1, 2, 0), limits, strict=False):
-        _scatter(ax, t2, q, samples)
-        ax.fill_between(*limit * edge, **_AREA)
-        ax.plot(*limit * edge, **_LIMIT)
-        _compress(ax, "x", t2, limit)
-        _compress(ax, "y", q, limit)
+    for g, ax in enumerate(panels):
+        t2, q = limits[g] * edge
+        ax.fill_between(t2, q, **_AREA)
+        ax.plot(t2, q, **LIMIT)
+        _compress(ax, "x", parts[:, g, 0], limits[g])
+        _compress(ax, "y", parts[:, g, 1], limits[g])
         ax.set_xlabel("Score distance, Nh·h/h₀" if summed else "T² / its 95% limit")
         ax.set_ylabel("Orthogonal distance, Nq·q/q₀" if summed else "Q / its 95% limit")
-    _legend(panels[-1], samples)
     return panels
 
 
 def plot_distances(
-    classes: NDArray[Any],
+    classes: Sequence[Any],
     distances: Floats,
     limits: Floats,
-    samples: Samples,
-    name: str = "distance",
     axes: AxesLike = None,
+    *,
+    y: ArrayLike | None = None,
+    name: str = "distance",
 ) -> AxesArray:
-    """Draw distances (samples, models) in row order; a model accepts those below its limit."""
-    panels = _model_panels(classes[: distances.shape[1]], axes)
-    for ax, values, limit in zip(panels, distances.T, limits, strict=False):
-        _scatter(ax, np.arange(1.0, len(values) + 1), values, samples)
-        ax.axhspan(_compress(ax, "y", values, limit), limit, **_AREA)
-        ax.axhline(limit, **_LIMIT)
-        ax.locator_params(axis="x", integer=True, nbins=5)
-        ax.set(xlabel="Sample", ylabel=name.capitalize())
-    _legend(panels[-1], samples)
+    """Draw distances (samples, classes) in row order; a class accepts those below its limit."""
+    numbers = np.indices(distances.shape)[0] + 1.0
+    panels = _panels(classes, np.dstack([numbers, distances]), y, axes)
+    for g, ax in enumerate(panels):
+        ax.axhspan(_compress(ax, "y", distances[:, g], limits[g]), limits[g], **_AREA)
+        ax.axhline(limits[g], **LIMIT)
+        ax.locator_params(axis="x", integer=True, nbins=4)
+        ax.set(xlabel="Sample number", ylabel=name.capitalize())
     return panels
 
 
 def plot_coomans(
-    pair: NDArray[Any],
+    classes: Sequence[Any],
     distances: Floats,
     limits: Floats,
-    samples: Samples,
+    pair: Sequence[int] = (0, 1),
+    ax: AxLike = None,
+    *,
+    y: ArrayLike | None = None,
     name: str = "distance",
-    ax: "Axes | None" = None,
 ) -> "Axes":
-    """Draw the distances (samples, 2) from two class models. Both accept the lower left corner."""
-    ax = single_axes(ax, (5.4, 4.2))
-    x, y = distances.T
-    _scatter(ax, x, y, samples)
-    ax.axvspan(_compress(ax, "x", x, limits[0]), limits[0], **_AREA)
-    ax.axhspan(_compress(ax, "y", y, limits[1]), limits[1], **_AREA)
-    ax.axvline(limits[0], **_LIMIT)
-    ax.axhline(limits[1], **_LIMIT)
-    first, second = (f"{class_title(label)}: {name}" for label in pair.tolist())
-    ax.set(xlabel=first, ylabel=second, title="Coomans plot")
-    _legend(ax, samples)
+    """Draw a `pair` of columns of distances (samples, classes) against each other."""
+    members = split_by_class(y, len(distances), classes)
+    ax = axes_with_legend(ax, members, (4.6, 4.2))
+    draw_points(ax, distances[:, pair], members)
+    for g, which, band, line in zip(
+        pair, "xy", (ax.axvspan, ax.axhspan), (ax.axvline, ax.axhline), strict=True
+    ):
+        band(_compress(ax, which, distances[:, g], limits[g]), limits[g], **_AREA)
+        line(limits[g], **LIMIT)
+        ax.set(**{f"{which}label": f"{class_title(classes[g])}: {name}"})
+    ax.set_title("Coomans plot: each class accepts its shaded band", fontsize="medium")
     return ax
 
 
-def _model_panels(classes: NDArray[Any], axes: AxesLike) -> AxesArray:
-    panels = panel_axes(axes, len(classes), (5.2, 3.8) if len(classes) == 1 else (3.8, 3.4))
-    for ax, label in zip(panels, classes.tolist(), strict=True):
-        ax.set_title(f"{class_title(label)}: acceptance")
+def _panels(
+    classes: Sequence[Any], points: Floats, y: ArrayLike | None, axes: AxesLike
+) -> AxesArray:
+    """Draw points (samples, classes, 2) in a panel per class, with one legend for all."""
+    members = split_by_class(y, len(points), classes)
+    panels = panel_axes(axes, len(classes), (5.4, 4.0) if len(classes) == 1 else (3.9, 3.4))
+    # Beside the last column, the legend opens no gap between panels.
+    rightmost = max(panels, key=lambda ax: round(ax.get_position().x1, 2))
+    for g, ax in enumerate(panels):
+        draw_points(ax, points[:, g], members)
+        panel_title(ax, classes[g], "accepts the shaded area")
+        if ax is not rightmost and (legend := ax.get_legend()):
+            legend.remove()
     return panels
-
-
-def _scatter(ax: "Axes", x: Floats, y: Floats, samples: Samples) -> None:
-    for index, (label, rows) in enumerate(samples):
-        if rows.any():
-            ax.plot(
-                x[rows],
-                y[rows],
-                MARKERS[index // len(CLASS_COLORS) % len(MARKERS)],
-                color="0.35" if label is None else class_color(index),
-                markersize=4,
-                markeredgewidth=0,
-                alpha=0.8,
-                label=label_text(label, width=20),
-            )
-
-
-def _legend(ax: "Axes", samples: Samples) -> None:
-    if samples[0][0] is not None:
-        legend_beside(ax, title="True class")
 
 
 def _compress(ax: "Axes", which: str, values: Floats, limit: float) -> float:
@@ -152,7 +137,6 @@ def _compress(ax: "Axes", which: str, values: Floats, limit: float) -> float:
         if not ticks or forward(tick) - forward(ticks[-1]) > span / _MOST_TICKS:
             ticks.append(tick)
     getattr(ax, f"set_{which}scale")("function", functions=(forward, inverse))
-    axis: Axis = getattr(ax, f"{which}axis")
-    axis.set_ticks(ticks, [f"{tick:g}" for tick in ticks])
+    getattr(ax, f"set_{which}ticks")(ticks, [f"{tick:g}" for tick in ticks])
     getattr(ax, f"set_{which}lim")(origin, inverse(span))
     return float(origin)

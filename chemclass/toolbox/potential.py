@@ -85,7 +85,7 @@ def potfit(
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> potfit(X, y + 1, 1, 0.6, 95, "auto", 3).class_param.conf_mat.tolist()
-    []
+    [[56, 3, 0], [17, 102, 0]]
     """
     task = Task.read(X, class_, target_class, pret_type)
     fitted = _estimator(task, smoot, perc, num_comp).fit(task.X, task.y)

@@ -106,7 +106,7 @@ def simcafit(
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> simcafit(X, y + 1, 1, 2, "auto").class_param.conf_mat.tolist()
-    []
+    [[58, 1, 0], [3, 116, 0]]
     """
     return _fit(SIMCA, Task.read(X, class_, target_class, pret_type), num_comp)
 
@@ -161,7 +161,7 @@ def uneqfit(
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> uneqfit(X, y + 1, 1, 2, "auto").class_param.conf_mat.tolist()
-    []
+    [[52, 7, 0], [16, 103, 0]]
     """
     return _fit(UNEQ, Task.read(X, class_, target_class, pret_type), num_comp)
 
