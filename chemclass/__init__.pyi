@@ -31,3 +31,7 @@ from .report.analysis import analyse as analyse
 from .models.potential import PotentialFunctions as PotentialFunctions
 from .models.simca import SIMCA as SIMCA
 from .models.uneq import UNEQ as UNEQ
+from .models.da import DiscriminantAnalysis as DiscriminantAnalysis
+from .models.svm import SVM as SVM
+from .models.cart import CART as CART
+from .models.backprop import Backpropagation as Backpropagation

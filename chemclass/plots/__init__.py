@@ -10,6 +10,7 @@ from chemclass.plots.curves import (
     plot_thresholds,
 )
 from chemclass.plots.diagnostics import plot_contributions, plot_diagnostics
+from chemclass.plots.multinormality import plot_multinormality
 from chemclass.plots.permutation import plot_permutation
 from chemclass.plots.profiles import class_means, plot_profiles
 from chemclass.plots.responses import plot_responses
@@ -29,6 +30,7 @@ __all__ = [
     "plot_distances",
     "plot_jackknife",
     "plot_loadings",
+    "plot_multinormality",
     "plot_permutation",
     "plot_precision_recall",
     "plot_profiles",

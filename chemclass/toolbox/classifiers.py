@@ -6,10 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.algebra.arrays import Floats, sole_class
+from chemclass.measures.checks import check_positive
 from chemclass.models.base import Classifier
 from chemclass.models.inputs import fingerprint
 from chemclass.models.predictions import Decision
 from chemclass.toolbox.arguments import Classes, assigned_fields, matrix, settings_of, stored_names
+from chemclass.toolbox.class_models import scalar
 from chemclass.toolbox.measures import calc_class_param
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Validated
@@ -20,6 +22,12 @@ Estimator = TypeVar("Estimator", bound=Classifier)
 def training_set(X: ArrayLike, class_: ArrayLike) -> tuple[Floats, Classes]:
     values = matrix(X)
     return values, Classes.read(class_, len(values))
+
+
+def positive(name: str, value: Any, below: float = np.inf) -> float:
+    """Check a number above 0, which may come in a 1 × 1 array."""
+    check_positive(name, scalar(value), below)
+    return float(scalar(value))
 
 
 def calculated_fields(decision: Decision, classes: Classes) -> dict[str, Any]:

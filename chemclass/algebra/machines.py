@@ -1,0 +1,113 @@
+"""Support vector machines, solved by LIBSVM and kept as plain arrays, and Platt's sigmoid."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, log_expit
+
+from chemclass.algebra.arrays import Bools, Floats, Ints, pieces
+
+KERNELS = ("linear", "rbf", "polynomial")
+# Up to this many rows the kernel is computed once, on BLAS; beyond, LIBSVM computes what it needs.
+_MOST_PRECOMPUTED = 3000
+_BLOCK = 1_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Kernel:
+    """xᵀy, exp(−‖x − y‖²) or (1 + xᵀy)³, of rows divided by `scale`."""
+
+    name: str
+    scale: float
+
+    def table(self, X: Floats, Y: Floats) -> Floats:
+        if self.name == "rbf":
+            # A common offset would cancel badly in the squared distances.
+            X, Y = X - Y[0], Y - Y[0]
+        products = X @ Y.T
+        if self.name == "rbf":
+            products *= 2
+            products -= np.vecdot(X, X)[:, None]
+            products -= np.vecdot(Y, Y)
+        products /= self.scale**2
+        if self.name == "rbf":
+            return np.exp(np.minimum(products, 0, out=products), out=products)
+        return products if self.name == "linear" else np.square(1 + products) * (1 + products)
+
+
+@dataclass(frozen=True, eq=False)
+class Machines:
+    """Machines on shared `vectors`, the training rows `support`.
+
+    `coefficients` (machines, vectors) are the multipliers α, negative for non-members.
+    """
+
+    kernel: Kernel
+    support: Ints
+    vectors: Floats
+    coefficients: Floats
+    bias: Floats
+
+    @property
+    def weights(self) -> Floats:
+        """Of a linear kernel: machines × variables, for rows divided by the kernel's scale."""
+        return self.coefficients @ self.vectors / self.kernel.scale
+
+    def margins(self, X: Floats) -> Floats:
+        """Give machines × rows: positive on the members' side, and ±1 on the margin."""
+        if self.kernel.name == "linear":
+            return self.weights @ X.T / self.kernel.scale + self.bias[:, None]
+        parts = [
+            self.coefficients @ self.kernel.table(X[rows], self.vectors).T
+            for rows in pieces(len(X), len(self.vectors), _BLOCK)
+        ]
+        return np.hstack(parts) + self.bias[:, None]
+
+
+def fit_machines(
+    X: Floats, members: Bools, kernel: Kernel, costs: Sequence[float]
+) -> list[Machines]:
+    """For each cost, separate the members of each row of `members` (machines, rows) from the rest."""
+    from sklearn.svm import SVC
+
+    # LIBSVM caches the kernel in single precision.
+    largest = {"linear": 1e18, "polynomial": 1e6}.get(kernel.name, 1e100)
+    if np.sqrt(np.vecdot(X, X).max()) > largest * kernel.scale:
+        raise ValueError(
+            f"X is too large for the {kernel.name} kernel at scale {kernel.scale:g}. "
+            "Autoscale X, or raise the kernel's scale."
+        )
+    if len(X) <= _MOST_PRECOMPUTED:
+        name, data = "precomputed", kernel.table(X, X)
+    else:
+        name, data = kernel.name.replace("polynomial", "poly"), X / kernel.scale
+    solver = SVC(kernel=name, gamma=1, coef0=1, max_iter=max(10**6, 1000 * len(X)), random_state=0)
+    fitted = []
+    for cost in costs:
+        coefficients, bias = np.zeros(members.shape), np.empty(len(members))
+        for machine, member in enumerate(members):
+            solver.set_params(C=cost).fit(data, member)
+            coefficients[machine, solver.support_] = solver.dual_coef_[0]
+            bias[machine] = solver.intercept_[0]
+        support = np.flatnonzero(coefficients.any(axis=0))
+        fitted.append(Machines(kernel, support, X[support], coefficients[:, support], bias))
+    return fitted
+
+
+def platt_sigmoid(margins: Floats, member: Bools) -> Floats:
+    """Give the slope and intercept of the log odds of membership, by Platt's softened targets."""
+    from scipy.optimize import minimize
+
+    n_members, n_others = member.sum(), (~member).sum()
+    targets = np.where(member, (n_members + 1) / (n_members + 2), 1 / (n_others + 2))
+    centre, spread = margins.mean(), margins.std() or 1.0
+    design = np.stack([(margins - centre) / spread, np.ones(len(margins))])
+
+    def loss(line: Floats) -> tuple[float, Floats]:
+        odds = line @ design
+        entropy = (1 - targets) * odds - log_expit(odds)
+        return float(entropy.mean()), design @ (expit(odds) - targets) / len(odds)
+
+    slope, intercept = minimize(loss, np.zeros(2), jac=True, method="BFGS", tol=1e-9).x
+    return np.array([slope / spread, intercept - slope * centre / spread])

@@ -1,0 +1,144 @@
+"""Back-propagation networks."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from numbers import Real
+
+import numpy as np
+
+from chemclass.algebra.arrays import Bools, Floats, Ints, first_largest, one_hot, ratio_or_zero
+from chemclass.algebra.network import network_outputs, train_network
+from chemclass.algebra.rows import RowTreatment
+from chemclass.measures import falling_thresholds, sweep_rates
+from chemclass.measures.checks import check_option, check_positive
+from chemclass.models import inputs
+from chemclass.models.base import Classifier
+from chemclass.models.predictions import Decision
+from chemclass.models.subspace_model import balanced_threshold
+
+ASSIGNMENTS = ("thr", "max")
+MOST_NEURONS = 10_000
+
+
+def output_sweeps(outputs: Floats, members: Bools) -> list[tuple[Floats, Floats, Floats]]:
+    """Give each class's thresholds, sensitivity and specificity; outputs are classes × rows."""
+    cuts = falling_thresholds(1.1 * outputs.max(), 0.9 * outputs.min())
+    return [(cuts, *sweep_rates(*pair, cuts)) for pair in zip(members, outputs, strict=True)]
+
+
+class Backpropagation(Classifier):
+    """Back-propagation network of logistic layers, trained by full-batch descent with momentum.
+
+    Responses are the outputs, which estimate 0/1 membership.
+
+    Parameters
+    ----------
+    hidden_neurons : int or sequence of int
+        The size of each hidden layer.
+    learning_rate : float
+        It multiplies a gradient summed over the samples, so more samples need a lower rate.
+    momentum : float
+    n_epochs : int
+    assignment : {"thr", "max"}
+        "thr" assigns the class whose output is above its threshold, if there is exactly one;
+        "max" the largest output, each range-scaled on its training values.
+    scaling, row_treatment
+        As for `PLSDA`.
+    random_state : int or None
+        Draws the standard normal starting weights.
+
+    Attributes
+    ----------
+    weights_ : list of (inputs, outputs)
+        The first layer's last row is its bias.
+    thresholds_ : (classes,)
+        Where sensitivity and specificity meet in training.
+    errors_ : (epochs,)
+        The summed squared error over n.
+
+    References
+    ----------
+    Rumelhart, Hinton and Williams, Nature 323, 533 (1986).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> Backpropagation(hidden_neurons=4).fit(X, y).predict(X[[0, 100, 177]]).tolist()
+    [0, 1, 2]
+    """
+
+    tuned_parameter = "hidden_neurons"
+    tuned_values = (2, 3, 5, 10, 20)
+    response_name = "output"
+
+    def __init__(
+        self,
+        hidden_neurons: int | Sequence[int] = 5,
+        learning_rate: float = 0.01,
+        momentum: float = 0.5,
+        n_epochs: int = 1000,
+        assignment: str = "thr",
+        scaling: str = "auto",
+        row_treatment: RowTreatment = "none",
+        random_state: int | None = 0,
+    ) -> None:
+        self.hidden_neurons = hidden_neurons
+        self.learning_rate = learning_rate
+        self.momentum = momentum
+        self.n_epochs = n_epochs
+        self.assignment = assignment
+        self.scaling = scaling
+        self.row_treatment = row_treatment
+        self.random_state = random_state
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        self._hidden_sizes()
+        check_positive("learning_rate", self.learning_rate, below=1e6)
+        if not isinstance(self.momentum, Real) or not 0 <= self.momentum < 1:
+            raise ValueError(f"momentum={self.momentum!r} must be at least 0 and below 1.")
+        inputs.whole_number("n_epochs", self.n_epochs)
+        check_option("assignment", self.assignment, ASSIGNMENTS)
+
+    def _hidden_sizes(self) -> list[int]:
+        sizes = np.ravel(self.hidden_neurons).tolist() or [self.hidden_neurons]
+        return [inputs.whole_number("hidden_neurons", size, most=MOST_NEURONS) for size in sizes]
+
+    def _starting_weights(self, shapes: list[tuple[int, int]]) -> list[Floats]:
+        rng = np.random.default_rng(self.random_state)
+        return [rng.standard_normal(shape) for shape in shapes]
+
+    def _step_factors(self, layer_inputs: list[Floats], sums: list[Floats]) -> list[Floats]:
+        return layer_inputs
+
+    def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+        scaled, members = self._learn_preprocessing(X), one_hot(codes, len(self.classes_))
+        shapes = list(pairwise([X.shape[1] + 1, *self._hidden_sizes(), len(members)]))
+        self.weights_, self.errors_ = train_network(
+            scaled,
+            np.ascontiguousarray(members.T, dtype=float),
+            self._starting_weights(shapes),
+            self.learning_rate,
+            self.momentum,
+            self.n_epochs,
+            self._step_factors,
+        )
+        outputs = network_outputs(scaled, self.weights_).T
+        self.output_range_ = np.array([outputs.min(axis=1), outputs.max(axis=1)])
+        sweeps = output_sweeps(outputs, members)
+        self.thresholds_ = np.array([balanced_threshold(*sweep) for sweep in sweeps])
+
+    def _preference(self, responses: Floats) -> Floats:
+        low, high = self.output_range_[..., None]
+        # Outputs that a saturated network holds near 0 can span a subnormal range.
+        with np.errstate(over="ignore"):
+            return ratio_or_zero(responses - low, high - low)
+
+    def _decide(self, X: Floats) -> Decision:
+        outputs = network_outputs(self.preprocessing_.apply(X), self.weights_).T
+        if self.assignment == "thr":
+            accepted = outputs > self.thresholds_[:, None]
+        else:
+            accepted = first_largest(self._preference(outputs))
+        return Decision(outputs, accepted, np.zeros(len(outputs)))

@@ -1,0 +1,141 @@
+"""Linear and quadratic discriminant analysis."""
+
+from collections.abc import Sequence
+from itertools import takewhile
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest
+from chemclass.algebra.gaussians import Gaussians
+from chemclass.algebra.pca import Pca
+from chemclass.algebra.preprocessing import Preprocessing
+from chemclass.algebra.rows import RowTreatment, parse_steps
+from chemclass.measures.checks import check_option
+from chemclass.models.predictions import Decision, Predictions
+from chemclass.models.reduction import Components, ReducingClassifier
+
+BOUNDARIES = ("linear", "quadratic")
+PRIORS = ("equal", "proportional")
+
+
+class DiscriminantAnalysis(ReducingClassifier):
+    """Linear or quadratic discriminant analysis (LDA, QDA), on the variables or on PCA scores.
+
+    Responses are the posterior probabilities, and the largest wins.
+
+    Parameters
+    ----------
+    n_components : int, "auto" or None
+        Principal components to work on; "auto" takes those of the first 10 whose eigenvalue is
+        above the mean. Spectra need them, since their covariance is singular.
+    boundary : {"linear", "quadratic"}
+        One pooled covariance over n − G, or each class's own over n_g − 1.
+    priors : {"equal", "proportional"}
+    scaling, row_treatment
+        As for `PLSDA`. Scaling matters only before a PCA.
+
+    Attributes
+    ----------
+    canonical_loadings_ : (variables or components, classes − 1)
+        Of a linear model; they give `canonical_scores` from the preprocessed X or its PCA scores.
+
+    References
+    ----------
+    Fisher, Ann. Eugen. 7, 179 (1936). McLachlan, Discriminant Analysis and Statistical Pattern
+    Recognition (Wiley, 1992).
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_iris
+    >>> X, y = load_iris(return_X_y=True)
+    >>> DiscriminantAnalysis().fit(X, y).score(X, y)
+    0.98
+    """
+
+    tuned_parameter = "n_components"
+    tuned_values = range(1, 21)
+    response_name = "probability"
+
+    def __init__(
+        self,
+        n_components: Components = None,
+        boundary: str = "linear",
+        priors: str = "equal",
+        scaling: str = "auto",
+        row_treatment: RowTreatment = "none",
+    ) -> None:
+        self.n_components = n_components
+        self.boundary = boundary
+        self.priors = priors
+        self.scaling = scaling
+        self.row_treatment = row_treatment
+
+    def check_settings(self) -> None:
+        super().check_settings()
+        check_option("boundary", self.boundary, BOUNDARIES)
+        check_option("priors", self.priors, PRIORS)
+
+    def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+        features = self._learn_features(X)
+        self.gaussians_ = self._gaussians(features, self.classes_, codes, features.shape[1])
+
+    def _gaussians(self, X: Floats, classes: NDArray[Any], codes: Ints, needed: int) -> Gaussians:
+        pooled = self.boundary == "linear"
+        found = Gaussians.learn(X, codes, len(classes), pooled)
+        if found.rank < needed:
+            worst = int(np.argmin(list(map(len, found.whitenings))))
+            whose = "within the classes" if pooled else f"of class {classes.tolist()[worst]!r}"
+            raise RankError(
+                f"The covariance {whose} is singular: {len(X) if pooled else found.sizes[worst]} "
+                f"sample(s) support only the first {found.rank} of {needed} variables or "
+                "components. Use PCA first, with few components (n_components, or the toolbox's "
+                "num_comp), or drop constant and dependent variables."
+            )
+        return found
+
+    def _decisions(self, found: Gaussians, X: Floats, counts: Sequence[int]) -> list[Decision]:
+        priors = (found.sizes > 0 if self.priors == "equal" else found.sizes).astype(float)
+        return [
+            Decision(posteriors, first_largest(posteriors), np.zeros(len(priors)))
+            for posteriors in found.posteriors(X, priors, counts)
+        ]
+
+    def _decide(self, X: Floats) -> Decision:
+        return self._decisions(self.gaussians_, self._features(X), [self.gaussians_.rank])[0]
+
+    @property
+    def canonical_loadings_(self) -> Floats:
+        if self.boundary != "linear":
+            raise AttributeError("Only boundary='linear' has canonical variables.")
+        return self.gaussians_.canonical_loadings()
+
+    def canonical_scores(self, X: ArrayLike) -> Floats:
+        """Give samples × (classes − 1) scores; in training their mean is 0 and their variance 1."""
+        table = self._new_table(X)
+        loadings, centre = self.canonical_loadings_, self.gaussians_.centre
+        return self._by_block(table, lambda block: ((self._features(block) - centre) @ loadings).T)
+
+    def predict_fold(
+        self,
+        X: Floats,
+        classes: NDArray[Any],
+        codes: Ints,
+        groups: Ints | None,
+        held_out: Floats,
+        values: Sequence[int] | None,
+    ) -> Predictions:
+        if values is None:
+            return super().predict_fold(X, classes, codes, groups, held_out, None)
+        preprocessing, scaled = Preprocessing.learn(
+            X, parse_steps(self.row_treatment), self.scaling
+        )
+        pca = Pca.learn(scaled, max(values))
+        if values[0] > pca.rank:
+            raise RankError.for_components(values[0], pca.rank, "a training fold")
+        loadings = pca.loadings[:, : pca.rank]
+        found = self._gaussians(scaled @ loadings, classes, codes, values[0])
+        counts = list(takewhile(lambda count: count <= found.rank, values))
+        scores = preprocessing.apply(held_out) @ loadings
+        return Predictions.of_candidates(self._decisions(found, scores, counts))

@@ -1,0 +1,87 @@
+"""Classification trees: fit, predict and validate."""
+
+from typing import Unpack
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from chemclass.algebra.preprocessing import Preprocessing
+from chemclass.algebra.trees import Tree
+from chemclass.models.cart import CART
+from chemclass.toolbox.arguments import matrix, require_model, settings_of, stored_names
+from chemclass.toolbox.classifiers import (
+    calculated_fields,
+    cv_struct,
+    predicted_fields,
+    require_numbers,
+    restored,
+    stored_training_set,
+    training_set,
+)
+from chemclass.toolbox.structs import Struct
+from chemclass.toolbox.validation import Draws, validate
+
+
+def cartfit(
+    X: ArrayLike, class_: ArrayLike, var_labels: ArrayLike = (), *, random_state: int | None = 0
+) -> Struct:
+    """Grow and prune a tree. `rules` is its text; `settings.nodes` holds its numbers, from 1.
+
+    >>> print(cartfit(range(20), [1] * 10 + [2] * 10, ["pH"]).rules)
+    pH < 9.5
+      class 1 (10 of 10)
+    pH >= 9.5
+      class 2 (10 of 10)
+    """
+    values, classes = training_set(X, class_)
+    labels = np.asarray(var_labels, dtype=object).flatten()
+    if len(labels) not in (0, values.shape[1]):
+        raise ValueError(
+            f"var_labels has {len(labels)} names, but X has {values.shape[1]} variables. "
+            "Give one for each, or none."
+        )
+    fitted = CART(random_state=random_state).fit(values, classes.numbers)
+    tree = fitted.tree_
+    nodes = Struct(
+        variable=tree.variable + 1, cut=tree.cut, right=tree.right + 1, counts=tree.counts
+    )
+    model = Struct(
+        type="cart",
+        **calculated_fields(fitted.decide(values), classes),
+        settings=Struct(nodes=nodes, **classes.stored(values)),
+        **classes.closing_fields(),
+    )
+    model.labels.variable_labels = labels
+    named = cart_estimator(model)
+    named.variables_ = list(map(str, labels))
+    return Struct(model, rules=named.rules())
+
+
+def cart_estimator(model: Struct) -> CART:
+    """Give the native estimator with a model struct's numbers."""
+    require_model(model, "cart")
+    require_numbers(model, "nodes", "cartfit")
+    nodes = settings_of(model).nodes
+    variable, right = (np.ravel(nodes[name]).astype(np.intp) - 1 for name in ("variable", "right"))
+    tree = Tree(variable, np.ravel(nodes.cut), right, np.reshape(nodes.counts, (len(right), -1)))
+    if ((variable >= 0) & (right <= np.arange(len(right)))).any():
+        raise ValueError("model.settings.nodes is no tree: a branch leads back. Fit it again.")
+    unchanged = Preprocessing.learn(stored_training_set(model)[0], (), "none")[0]
+    return restored(CART(), model, preprocessing_=unchanged, tree_=tree)
+
+
+def cartpred(X: ArrayLike, model: Struct) -> Struct:
+    """Give `class_pred`, from the numbers stored in a model."""
+    fitted = cart_estimator(model)
+    decision = fitted.decide(matrix(X, fitted.n_features_in_))
+    return Struct(predicted_fields(decision, stored_names(model)))
+
+
+def cartcv(
+    X: ArrayLike, class_: ArrayLike, cv_type: str, cv_groups: int, **draws: Unpack[Draws]
+) -> Struct:
+    """Cross-validate a tree, which is grown and pruned anew in every fold."""
+    values, classes = training_set(X, class_)
+    model = CART(random_state=draws.get("random_state", 0))
+    found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
+    return cv_struct(found, classes, {})
