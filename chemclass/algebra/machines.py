@@ -68,7 +68,7 @@ class Machines:
 def fit_machines(
     X: Floats, members: Bools, kernel: Kernel, costs: Sequence[float]
 ) -> list[Machines]:
-    """For each cost, separate the members of each row of `members` (machines, rows) from the rest."""
+    """For each cost, fit a machine to each row of `members` (machines, rows)."""
     from sklearn.svm import SVC
 
     # LIBSVM caches the kernel in single precision.

@@ -119,7 +119,8 @@ class KNN(ProbabilisticClassifier):
             scaled = self.preprocessing_.apply(self.checked_values(self._new_table(X)))
             own = np.lexsort(self.rows_.T)[np.lexsort(scaled.T).argsort()]
             if np.allclose(scaled, self.rows_[own], rtol=1e-9, atol=1e-12):
-                found = Neighbors(*(table[own] for table in self.neighbors()))
+                rows, distances = self.neighbors()
+                found = Neighbors(rows[own], distances[own])
                 return self.vote(found, [self.n_neighbors])[0]
         return super().decide(X)
 

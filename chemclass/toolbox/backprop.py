@@ -74,7 +74,7 @@ def _parameters(settings: Struct) -> dict[str, Any]:
 
 
 def backpropagationsettings(num_hidden_neurons: ArrayLike, learning_rate: float) -> Struct:
-    """Give a network's settings, to be changed at will. Training draws nothing, whatever `doplot`."""
+    """Give a network's settings, which may be changed. `doplot` has no effect."""
     settings = Struct(
         num_hidden_neurons=np.array(num_hidden_neurons).flatten(),
         learning_rate=learning_rate,
