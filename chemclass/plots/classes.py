@@ -63,12 +63,14 @@ def split_by_class(y: ArrayLike | None, n_rows: int, known: Iterable[Any] = ()) 
     )
 
 
-def axes_with_legend(ax: AxLike, classes: Sequence[Members], size: tuple[float, float]) -> "Axes":
-    """Give `ax`, or new axes of `size` inches with room beside them for `class_legend`."""
+def axes_with_legend(
+    ax: AxLike, classes: Sequence[Members], size: tuple[float, float], below: float = 0
+) -> "Axes":
+    """Give `ax`, or new axes of `size` inches with room for `class_legend` and `below` them."""
     names, columns = [members.name for members in classes], _columns(classes)
     width = columns * (0.85 * text_width(names) + 0.7)
     height = 0.15 * (max(name.count("\n") for name in names) + 1.5) * min(len(names), LEGEND_ROWS)
-    return single_axes(ax, (size[0] + width, max(size[1], height + 0.8)))
+    return single_axes(ax, (size[0] + width, max(size[1], height + 0.8) + below))
 
 
 def class_legend(ax: "Axes", classes: Sequence[Members]) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from chemclass.plots.style import AxesArray, AxesLike, panel_axes
+from chemclass.plots.style import LIMIT, AxesArray, AxesLike, panel_axes
 
 if TYPE_CHECKING:
     from chemclass.validation.permutation import PermutationTest
@@ -33,12 +33,13 @@ def plot_permutation(
         else:
             edges = np.histogram_bin_edges(null, _BINS)
         ax.stairs(*np.histogram(null, edges), fill=True, color="0.7")
-        ax.axvline(test.observed[name], color="black")
+        ax.axvline(test.observed[name], **LIMIT | {"linewidth": 1.5})
         ax.use_sticky_edges = False
+        ax.margins(x=0.1)
         label = test.labels[name]
         ax.set(xlabel=label[0].upper() + label[1:], ylabel="Permutations", ylim=(0, None))
         ax.locator_params(axis="x", nbins=4)
         ax.locator_params(axis="y", nbins=5, integer=True)
         observed = f"{test.observed[name]:.{0 if name == 'nmc' else 3}f}"
-        ax.set_title(f"observed {observed} (line), p = {pvalues[name]:.3g}", fontsize="small")
+        ax.set_title(f"observed {observed} (dashed), p = {pvalues[name]:.3g}", fontsize="small")
     return panels

@@ -56,7 +56,7 @@ def plot_profiles(
     if variables is None and hasattr(X, "columns") and list(X) != list(range(n_variables)):
         variables = list(X)
     axis, found = VariableAxis.of(variables, n_variables), split_by_class(y, n_rows, classes)
-    ax = axes_with_legend(ax, found, axis.size(3.2))
+    ax = axes_with_legend(ax, found, (axis.width, 3.2), axis.depth)
     for members in found:
         ax.plot(
             *axis.trace(means[members.label]),

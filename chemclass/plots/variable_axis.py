@@ -52,20 +52,23 @@ class VariableAxis:
         return cls(numbers, title, tuple(map(_one_line, names)))
 
     @property
-    def _width(self) -> float:
+    def width(self) -> float:
+        """The width of a panel, in inches."""
         return max(5.5, 0.16 * len(self.bars) + 1) if self.bars else 7.0
 
     @property
     def _upright(self) -> bool:
-        return len(self.bars) * (text_width(self.bars) + 0.05) < self._width - 1
+        return len(self.bars) * (text_width(self.bars) + 0.05) < self.width - 1
 
-    def size(self, height: float) -> tuple[float, float]:
-        """Give a panel's size in inches, with room for the names below it."""
-        return self._width, height + (0 if self._upright else 0.85 * text_width(self.bars))
+    @property
+    def depth(self) -> float:
+        """The inches that rotated names take below a panel."""
+        return 0 if self._upright else 0.85 * text_width(self.bars)
 
     def panels(self, axes: AxesLike, count: int) -> AxesArray:
         """Give `count` axes: one above the other, or two abreast if there are many."""
-        return panel_axes(axes, count, self.size(2.1 if count > 1 else 3), 1 + (count > 5))
+        size = self.width, self.depth + (2.1 if count > 1 else 3)
+        return panel_axes(axes, count, size, 1 + (count > 5))
 
     def trace(self, *series: Floats) -> list[Floats]:
         """Give positions and series in order of position, with NaN where a region was cut out."""
@@ -82,7 +85,7 @@ class VariableAxis:
         if self.bars:
             ax.bar(self.positions, values, color=color, alpha=1 if interval is None else 0.6)
             if interval is not None:
-                ax.vlines(self.positions, *interval, color="black", linewidth=1)
+                ax.vlines(self.positions, interval[0], interval[1], color="black", linewidth=1)
         else:
             ax.plot(*self.trace(values), color=color, linewidth=0.9)
             if interval is not None:

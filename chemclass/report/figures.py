@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from chemclass import plots
 from chemclass.models.diagnostics import Diagnostics
 from chemclass.plots.variable_axis import MAX_BARS
-from chemclass.validation.estimators import final_step
+from chemclass.validation.estimators import through_steps
 from chemclass.validation.evaluation import Evaluation
 
 if TYPE_CHECKING:
@@ -45,7 +45,9 @@ def picture(draw: Callable[[Figure], Any], caption: str) -> Picture:
 def confusion_pictures(evaluations: list[Evaluation]) -> Iterator[Picture]:
     for evaluation in evaluations:
         caption = f"Confusion matrix of the {evaluation.source} predictions."
-        yield picture(evaluation.plot, caption)
+        yield picture(
+            partial(plots.plot_confusion, evaluation.class_param, source=evaluation.source), caption
+        )
 
 
 def curve_pictures(analysis: "Analysis") -> Iterator[Picture]:
@@ -75,19 +77,21 @@ def check_pictures(analysis: "Analysis") -> Iterator[Picture]:
 
 def model_pictures(analysis: "Analysis") -> Iterator[Picture]:
     X, y = analysis.arguments["X"], analysis.training.y_true
-    # Few variables tend to have different units; many tend to be a spectrum.
-    scaled, classes = np.shape(X)[1] <= MAX_BARS, analysis.training.classes.tolist()
-    yield picture(
-        partial(plots.plot_profiles, X, y, scaled=scaled, classes=classes),
-        f"Class means of the training data, {'autoscaled' if scaled else 'as given'}.",
-    )
-    model = final_step(analysis.model)
+    profiles = partial(plots.plot_profiles, X, y, classes=analysis.training.classes.tolist())
+    # Many variables tend to be a spectrum; few tend to have different units.
+    if np.shape(X)[1] > MAX_BARS:
+        yield picture(profiles, "Class means of the training data, as given.")
+    yield picture(partial(profiles, scaled=True), "Class means of the autoscaled training data.")
+    model, rows = through_steps(analysis.model, X)
+    if hasattr(model, "plot_acceptance"):
+        caption = "The training samples against the limit of each class model."
+        yield picture(partial(model.plot_acceptance, rows, y), caption)
     if not hasattr(model, "plot_vip"):
         return
     seen = "" if model is analysis.model else " The variables are those that reach the last step."
     yield picture(partial(model.plot_scores, None, y), "Scores of the training samples.")
     yield picture(model.plot_loadings, f"Loadings of the first components.{seen}")
-    yield picture(model.plot_vip, f"Variable importance in projection; 1 is average.{seen}")
+    yield picture(model.plot_vip, f"Variable importance in projection (VIP).{seen}")
     yield picture(model.plot_coefficients, f"Coefficients of the preprocessed variables.{seen}")
 
 

@@ -11,7 +11,7 @@ import scipy
 import sklearn
 
 import chemclass
-from chemclass.io.wording import counted, listed
+from chemclass.io.wording import counted
 from chemclass.measures import ClassParam
 from chemclass.validation.double import double_cross_validate
 from chemclass.validation.estimators import final_step
@@ -80,12 +80,6 @@ def references(analysis: "Analysis") -> list[str]:
         sources.append(double_cross_validate)
     cited = [work for source in sources for work in _cited_by(source)]
     return list(dict.fromkeys([*cited, *_INTERVAL_REFERENCES]))
-
-
-def class_sizes(analysis: "Analysis") -> str:
-    measures = analysis.training.class_param
-    sizes = zip(measures.classes, measures.conf_mat.sum(axis=1), strict=True)
-    return listed(f"{label} ({size})" for label, size in sizes)
 
 
 def _description(model: Any) -> str:

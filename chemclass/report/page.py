@@ -66,7 +66,7 @@ def _render(
     return environment.get_template("report.html.jinja").render(
         title=title or f"Classification by {type(model).__name__}",
         headlines=[results.headline(evaluation) for evaluation in held_out],
-        notes=[*notes, f"Training rows by class: {methods.class_sizes(analysis)}."],
+        notes=notes,
         analysis=analysis,
         tables={results.heading(e): results.class_table(e) for e in [*held_out, analysis.training]},
         pictures=pictures | {"checks": list(figures.check_pictures(analysis))},

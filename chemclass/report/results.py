@@ -45,7 +45,7 @@ def headline(evaluation: Evaluation) -> Headline:
     if unseen.any():
         names = name_classes(evaluation.classes[unseen])
         notes.append(f"The model never saw {names}: it can at best leave those samples unassigned.")
-    method = evaluation.method or "The final model, on rows that had no part in making it"
+    method = evaluation.method or "The final model, applied to the test rows"
     return Headline(heading(evaluation), method, figures, notes)
 
 
@@ -65,7 +65,7 @@ def class_table(evaluation: Evaluation) -> Summary:
         limits.append(evaluation.roc().auc_interval(warn=False))
         columns = [
             [
-                text if np.isnan(low) else f"{text} ({low:.2f}–{high:.2f})"
+                text if np.isnan(low) else f"{text} ({low:.3f}–{high:.3f})"
                 for text, low, high in zip(column, *interval, strict=True)
             ]
             for column, interval in zip(columns, limits, strict=True)

@@ -38,7 +38,7 @@ def problem_table(evaluation: Evaluation, X: Any) -> Summary:
         return " + ".join(map(str, classes)) if 0 < len(classes) < 4 else _many(len(classes))
 
     table = []
-    for row, name in zip(found, _names(X, found[:MOST_LISTED]), strict=False):
+    for row, name in zip(found.tolist(), _names(X, found[:MOST_LISTED]), strict=False):
         own = np.flatnonzero(rows == row)
         table.append(
             [

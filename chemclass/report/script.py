@@ -102,7 +102,7 @@ class Script:
         changed = [
             f"{name}={self._expression(stored[name])}"
             for name, parameter in parameters.items()
-            if not _same(stored[name], parameter.default)
+            if name == "n_splits" or not _same(stored[name], parameter.default)
         ]
         return f"{self._imported(type(value))}({', '.join(changed)})"
 

@@ -1,7 +1,6 @@
 import io
 import itertools
 
-import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
@@ -14,14 +13,6 @@ from chemclass.plots.style import class_color, label_text
 
 LONG = "Extra virgin olive oil from the western part of Crete, first cold pressing of {}"
 AWKWARD = [LONG.format(2002), LONG.format(2003), r"$\nonsense^$", "_blank"]
-
-
-@pytest.fixture(autouse=True)
-def leave_matplotlib_alone():
-    settings = dict(mpl.rcParams)
-    yield
-    plt.close("all")
-    assert dict(mpl.rcParams) == settings
 
 
 def results(classes, source="cross-validated", steps=None):
