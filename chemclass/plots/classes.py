@@ -45,21 +45,23 @@ def split_by_class(y: ArrayLike | None, n_rows: int, known: Iterable[Any] = ()) 
     """Give the classes that occur in y, placed as in `known`; others follow in sorted order."""
     if y is None:
         return [Members(0, None, np.arange(n_rows))]
-    labels = np.ravel(y)
+    labels = np.asarray(y, dtype=object).ravel().tolist()
     if len(labels) != n_rows:
         raise ValueError(f"y has {len(labels)} values for {n_rows} samples. Give one per sample.")
     try:
-        if (labels != labels).any():
+        # A class model's labels may mix numbers and text, as in 1 and "not 1".
+        found = sorted(set(labels), key=lambda label: (isinstance(label, str), label))
+        if any(label is None or label != label for label in found):
             raise TypeError
-        found, codes = np.unique(labels, return_inverse=True)
     except TypeError:
-        raise ValueError("y must give every sample a class: all text, or all numbers.") from None
+        raise ValueError("y must give every sample a class, as text or as a number.") from None
     if len(found) > MAX_CLASSES:
         raise ValueError(f"y has {len(found)} classes, and a figure holds up to {MAX_CLASSES}.")
-    order = list(dict.fromkeys([*known, *found.tolist()]))
+    positions = {label: g for g, label in enumerate(dict.fromkeys([*known, *found]))}
+    codes = np.array([positions[label] for label in labels])
     return sorted(
-        Members(order.index(label), label, np.flatnonzero(codes == code))
-        for code, label in enumerate(found.tolist())
+        Members(positions[label], label, np.flatnonzero(codes == positions[label]))
+        for label in found
     )
 
 

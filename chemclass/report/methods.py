@@ -35,12 +35,10 @@ def methods_paragraph(analysis: "Analysis") -> str:
     sentences = [
         f"The training set held {rows}, with {counted(n_variables, 'variable')} and "
         f"{counted(len(training.classes), 'class')}.",
-        f"The method was {type(final).__name__}{_description(final)}.",
+        f"The method was {_description(final)}{type(final).__name__}({_settings(final)}).",
     ]
-    if settings := _settings(final):
-        sentences.append(f"Its settings were {settings}.")
     if final is not analysis.model:
-        sentences.append(f"It was the last step of {_short(analysis.model, 600)}.")
+        sentences.append(f"It was part of {_short(analysis.model, 600)}.")
     if selection is not None:
         sentences.append(
             f"The value {selection.best} of {selection.parameter} was chosen from "
@@ -84,7 +82,7 @@ def references(analysis: "Analysis") -> list[str]:
 
 def _description(model: Any) -> str:
     first = " ".join((type(model).__doc__ or "").strip().split("\n\n")[0].split())
-    return f": {first.rstrip('.')}" if first else ""
+    return f"“{first.rstrip('.')}”, run as " if first else ""
 
 
 def _settings(model: Any) -> str:
@@ -100,6 +98,8 @@ def _cited_by(source: Any) -> list[str]:
     """Read a numpydoc References section, whether in plain text or with Sphinx's markup."""
     text = inspect.cleandoc(source.__doc__ or "").partition("\nReferences\n----------\n")[2]
     section = re.split(r"^[A-Z][\w ]*\n-{3,}$", text, flags=re.M)[0]
-    entries = re.split(r"\n\s*\n|^\.\. \[\w+\]|(?<=\d{4}\))(?:;|\.\s*\n)", section, flags=re.M)
+    # Without markup, a work ends at its year.
+    between = r"\.\. \[\w+\]" if ".. [" in section else r"\n\s*\n|(?<=\d{4}\))[.;]\s"
+    entries = re.split(between, section)
     plain = (re.sub(r":\w+:(?=`)|`_*|<[^<>]*>", "", entry) for entry in entries)
     return [f"{work}." for entry in plain if (work := " ".join(entry.split()).rstrip("."))]

@@ -1,6 +1,7 @@
 import base64
 import html
 import re
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import matplotlib.pyplot as plt
@@ -105,7 +106,7 @@ def test_the_roc_figure_overlays_all_three_results(whole, tmp_path):
 def test_every_model_has_a_report(name, page_of):
     model = estimators()[name]()
     page = page_of(cc.analyse(model, X[::2, :5], y[::2], cv=2, X_test=X[1::2, :5], y_test=y[1::2]))
-    assert f"The method was {type(model).__name__}: {model.__doc__[:30]}" in page
+    assert f"The method was “{model.__doc__[:30]}" in page
     assert f"cc.{type(model).__name__}()" in page
     assert ("(VIP)" in page) == (name == "plsda")
     assert ("limit of each class model" in page) == (name in ("simca", "uneq", "potential"))
@@ -115,7 +116,7 @@ def test_a_pipeline_shows_what_its_last_step_has(page_of):
     page = page_of(cc.analyse(make_pipeline(StandardScaler(), cc.PLSDA()), X, y))
     assert "Outlying samples" in page and "reach the last step" in page
     page = page_of(cc.analyse(make_pipeline(StandardScaler(), GaussianNB()), X, y))
-    assert "GaussianNB: Gaussian Naive Bayes" in page and "StandardScaler()" in page
+    assert "“Gaussian Naive Bayes" in page and "StandardScaler()" in page
     assert "Outlying samples" not in page and "Loadings" not in page
 
 
@@ -126,10 +127,16 @@ def test_the_page_says_whose_data_the_lines_need(page_of):
 
 
 def test_an_undefined_ner_is_explained(page_of):
-    # Two classes of the same wines accept each other's samples.
-    twins = np.vstack([X[y == 0], X[y == 0], X[y == 2]]), [1] * 59 + [2] * 59 + [3] * 48
-    page = page_of(cc.analyse(cc.PLSDA(1), *twins))
-    assert "NER is undefined, because no sample of classes 1, 2 was assigned" in page
+    analysis = cc.analyse(cc.PLSDA(), X, y)
+    accepted = analysis.validation.accepted & (y != 1)[:, None]
+    page = page_of(replace(analysis, validation=replace(analysis.validation, accepted=accepted)))
+    assert "NER is undefined, because no sample of class 1 was assigned" in page
+
+
+def test_a_model_of_one_numbered_class_has_all_its_figures(tmp_path):
+    cc.analyse(cc.SIMCA(target=1, alpha=0.05), X[:, :4], y).report(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert page.count("<img") == 5 and '<th scope="row">not 1</th>' in page
 
 
 def test_too_many_classes_leave_their_figures_out(page_of):
