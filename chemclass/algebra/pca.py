@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
+from scipy.linalg import lapack
 
 from chemclass.algebra.arrays import Floats, RankError
 
@@ -22,13 +23,15 @@ class Pca:
     def learn(cls, X: Floats, n_components: int) -> Self:
         """Keep at most `n_components` loadings, each with its largest element positive."""
         n, p = X.shape
+        size = min(n, p)
+        # The triangle of a QR has X's singular values, and spares the long vectors not asked for.
+        reflectors, blocks, _ = lapack.dgeqrt(min(32, size), X if n >= p else X.T)
+        left, values, right = np.linalg.svd(np.triu(reflectors[:size]))
         if n >= p:
-            # The triangle has X's singular values and loadings, and spares the left vectors.
-            _, values, right = np.linalg.svd(np.linalg.qr(X, mode="r") if n > 2 * p else X, False)
             loadings = right[:n_components].T
         else:
-            left, values, _ = np.linalg.svd(X.T, full_matrices=False)
-            loadings = left[:, :n_components]
+            padded = np.pad(left[:, :n_components], ((0, p - n), (0, 0)))
+            loadings = lapack.dgemqrt(reflectors, blocks, padded)[0]
         peaks = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
         return cls(loadings * np.sign(peaks), values**2 / max(n - 1, 1), n)
 
