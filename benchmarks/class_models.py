@@ -46,7 +46,7 @@ def their_simca(table, y):
 
 
 def our_potentials(X, y):
-    model = cc.PotentialFunctions(target="genuine")
+    model = cc.PotentialFunctions(n_components=None, target="genuine")
     return cc.select_parameter(model, X, y, cv=cc.VenetianBlinds(N_FOLDS))
 
 

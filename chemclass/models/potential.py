@@ -37,9 +37,9 @@ class PotentialFunctions(ClassModel[Density]):
     ----------
     smoothing : float
         The kernels' width, in standard deviations of each variable or score within the class.
-    n_components : int or "auto", optional
+    n_components : int, "auto" or None
         Work on so many of the class's PCA scores. "auto" takes those of the first 10 whose
-        eigenvalue is above the mean.
+        eigenvalue is above the mean. None works on the scaled variables themselves.
     scaling, row_treatment, target
         As for `SIMCA`.
     alpha : float, optional
@@ -75,7 +75,7 @@ class PotentialFunctions(ClassModel[Density]):
     def __init__(
         self,
         smoothing: float = 1.0,
-        n_components: int | Literal["auto"] | None = None,
+        n_components: int | Literal["auto"] | None = "auto",
         scaling: str = "auto",
         row_treatment: RowTreatment = "none",
         target: Any = None,
@@ -143,3 +143,9 @@ class PotentialFunctions(ClassModel[Density]):
         """Measure each potential by its own class's threshold, since each has its own scaling."""
         margins: Floats = responses - self.thresholds_[:, None]
         return margins
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        # Of the two variables in scikit-learn's test data, "auto" can only keep one component.
+        tags.classifier_tags.poor_score = self.n_components == "auto"
+        return tags

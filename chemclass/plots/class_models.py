@@ -87,12 +87,13 @@ def plot_coomans(
     members = split_by_class(y, len(distances), classes)
     ax = axes_with_legend(ax, members, (4.6, 4.2))
     draw_points(ax, distances[:, pair], members)
-    for g, which, band, line in zip(
-        pair, "xy", (ax.axvspan, ax.axhspan), (ax.axvline, ax.axhline), strict=True
-    ):
-        band(_compress(ax, which, distances[:, g], limits[g]), limits[g], **_AREA)
-        line(limits[g], **LIMIT)
-        ax.set(**{f"{which}label": f"{class_title(classes[g])}: {name}"})
+    first, second = pair
+    ax.axvspan(_compress(ax, "x", distances[:, first], limits[first]), limits[first], **_AREA)
+    ax.axhspan(_compress(ax, "y", distances[:, second], limits[second]), limits[second], **_AREA)
+    ax.axvline(limits[first], **LIMIT)
+    ax.axhline(limits[second], **LIMIT)
+    ax.set_xlabel(f"{class_title(classes[first])}: {name}")
+    ax.set_ylabel(f"{class_title(classes[second])}: {name}")
     ax.set_title("Coomans plot: each class accepts its shaded band", fontsize="medium")
     return ax
 
@@ -130,10 +131,12 @@ def _compress(ax: "Axes", which: str, values: Floats, limit: float) -> float:
         return origin + width * np.sinh(np.clip(position, -700, 700))
 
     span = 1.05 * forward(max(values.max(), limit + 0.3 * width))
-    near = np.asarray(MaxNLocator(2, steps=[1, 2, 5, 10]).tick_values(origin, origin + width))
-    far = np.outer(10.0 ** np.arange(-3, 130), [1, 2, 5]).ravel()
+    near = np.asarray(MaxNLocator(3, steps=[1, 2, 5, 10]).tick_values(origin, origin + width))
+    near = near[(origin <= near) & (near <= origin + width)]
+    far = np.outer(10.0 ** np.arange(-3, 130), [1, 2, 3, 5]).ravel()
+    far = np.append(0.0, far[far > -origin])
     ticks: list[float] = []
-    for tick in [*near[near >= origin], *far[far > near.max()]]:
+    for tick in [*near, *far[far > origin + width]]:
         if not ticks or forward(tick) - forward(ticks[-1]) > span / _MOST_TICKS:
             ticks.append(tick)
     getattr(ax, f"set_{which}scale")("function", functions=(forward, inverse))

@@ -22,6 +22,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 import chemclass as cc
 from chemclass import SIMCA, UNEQ, PotentialFunctions
 from chemclass.algebra.arrays import RankError
+from chemclass.algebra.pca import Pca
 from chemclass.models.subspace_model import balanced_threshold
 
 X, CODES = load_wine(return_X_y=True)
@@ -35,11 +36,13 @@ def autoscaled(rows, training):
 
 
 def expected_failures(model):
-    return {"check_classifiers_one_label": "a model of one class rejects strangers by design"}
+    reason = "it expects a model of one class to accept every sample, which is not its job"
+    return {"check_classifiers_one_label": reason} if isinstance(model, SIMCA) else {}
 
 
 @parametrize_with_checks(
-    [SIMCA(), UNEQ(), PotentialFunctions()], expected_failed_checks=expected_failures
+    [SIMCA(), UNEQ(), PotentialFunctions(), PotentialFunctions(n_components=None)],
+    expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -56,6 +59,22 @@ def test_data_driven_simca_equals_ddsimca(scaling, n_rows):
         assert_allclose(model.distances(X)[:, 0], expected["f"], rtol=1e-8)
         assert_allclose(-model.thresholds_[0], theirs.outcomes["eCrit"][count - 1])
         assert_array_equal(model.accepted(X)[:, 0], expected["decision"] == "in")
+
+
+@given(st.integers(1, 70), st.integers(1, 70), st.integers(1, 12))
+def test_pca_of_any_shape_equals_a_plain_svd(n, p, count):
+    rows = np.random.default_rng(n * p).normal(size=(n, p))
+    before, pca = rows.copy(), Pca.learn(rows, count)
+    _, values, right = np.linalg.svd(rows, full_matrices=False)
+    assert_array_equal(rows, before)
+    assert_allclose(pca.eigenvalues, values**2 / max(n - 1, 1))
+    assert_allclose(np.abs(right[:count] @ pca.loadings), np.eye(min(n, p, count)), atol=1e-10)
+
+
+def test_automatic_components_are_those_above_the_mean_eigenvalue():
+    expected = (np.linalg.eigvalsh(np.corrcoef(X.T)) > 1).sum()
+    assert Pca.reduce(autoscaled(X, X), "auto").loadings.shape == (13, expected)
+    assert Pca.reduce(X[:, :1], "auto").loadings.shape == (1, 1)
 
 
 def test_distances_and_threshold_follow_their_definitions():
@@ -89,7 +108,7 @@ def test_threshold_is_the_middle_of_the_equal_rates(n_equal, expected):
 @given(st.integers(0, 999), st.integers(1, 800), st.floats(0.05, 3))
 def test_log_potential_is_a_kernel_density_even_where_that_underflows(seed, width, smoothing):
     members, new = np.random.default_rng(seed).normal(3, 2, size=(2, 8, width))
-    model = PotentialFunctions(smoothing, scaling="none").fit(members)
+    model = PotentialFunctions(smoothing, None, scaling="none").fit(members)
     kernels = stats.norm.logpdf(new[:, None], members, smoothing * members.std(axis=0, ddof=1))
     expected = logsumexp(kernels.sum(axis=2), axis=1) - np.log(8)
     assert_allclose(model.responses(new)[:, 0], expected, rtol=1e-10, atol=1e-10)
@@ -105,7 +124,7 @@ def test_potential_threshold_interpolates_the_potentials(percentile):
     assert sum(one_by_one) == np.ceil(position) - 1
 
 
-@pytest.mark.parametrize("model", [SIMCA(3), UNEQ(3), PotentialFunctions(0.5)])
+@pytest.mark.parametrize("model", [SIMCA(3), UNEQ(3), PotentialFunctions(0.5, None)])
 @pytest.mark.parametrize("alpha", [None, 0.2])
 def test_alpha_holds_for_new_members(model, alpha):
     rng = np.random.default_rng(1)
@@ -116,7 +135,7 @@ def test_alpha_holds_for_new_members(model, alpha):
 
 
 def test_replicates_and_copies_do_not_vouch_for_each_other():
-    model = PotentialFunctions(0.8, alpha=0.2)
+    model = PotentialFunctions(0.8, None, alpha=0.2)
     twice = np.repeat(BAROLO, 2, axis=0)
     jittered = twice * np.random.default_rng(0).normal(1, 1e-6, twice.shape)
     single = clone(model).fit(BAROLO).thresholds_
@@ -208,7 +227,8 @@ def test_saved_model_answers_alike(method, settings, tmp_path):
 @methods
 def test_a_constant_variable_changes_nothing(method):
     padded = np.column_stack([X, np.where(Y == "barolo", 0.3, X[:, 0])])
-    found, expected = (method(target="barolo").fit(x, Y).responses(x) for x in (padded, X))
+    model = method(n_components=2, target="barolo")
+    found, expected = (model.fit(x, Y).responses(x) for x in (padded, X))
     assert_allclose(found, expected)
 
 
@@ -239,7 +259,7 @@ def test_potentials_hold_no_square_matrix():
         (UNEQ(0), X, "n_components=0"),
         (SIMCA(), X[:60], "'grignolino' with 1 sample"),
         (SIMCA(), np.ones((9, 3)), "too little variation"),
-        (PotentialFunctions(), np.ones((9, 3)), "No variable varies"),
+        (PotentialFunctions(1, None), np.ones((9, 3)), "No variable varies"),
         (PotentialFunctions(0), X, "smoothing=0"),
         (PotentialFunctions(1e-200), X, "at least"),
         (PotentialFunctions(percentile=101), X, "percentile=101"),

@@ -26,7 +26,7 @@ def test_simca_accepts_the_points_within_the_drawn_edge(alpha):
     assert [ax.get_legend() is not None for ax in panels] == [False, False, True]
 
 
-@pytest.mark.parametrize("model", [UNEQ(), PotentialFunctions(0.05, scaling="rang")])
+@pytest.mark.parametrize("model", [UNEQ(), PotentialFunctions(0.05, None, scaling="rang")])
 def test_other_models_accept_the_points_below_the_line(model):
     (ax,) = model.fit(X[:59]).plot_acceptance(X, axes=Figure())
     ax.figure.draw_without_rendering()

@@ -17,7 +17,7 @@ ROUTINES = pytest.mark.parametrize(
         ("simca", (1,), (), cc.SIMCA(1)),
         ("simca", (3,), (), cc.SIMCA(3)),
         ("uneq", (3,), (), cc.UNEQ(3)),
-        ("pot", (1.5, 90), (), cc.PotentialFunctions(1.5, percentile=90)),
+        ("pot", (1.5, 90), (), cc.PotentialFunctions(1.5, None, percentile=90)),
         ("pot", (0.6, 95), (1,), cc.PotentialFunctions(0.6, 1)),
         ("pot", (0.6, 95), (0,), cc.PotentialFunctions(0.6, "auto")),
     ],
