@@ -59,10 +59,7 @@ class Metric:
         if self.whitening is not None:
             # One large product would round a row according to its place.
             differences = (differences[:, None] @ self.whitening)[:, 0]
-        terms = np.square(differences) if self.is_euclidean else np.abs(differences)
-        # Summing from left to right gives the floats of `table`.
-        sums: Floats = terms.cumsum(axis=1, out=terms)[:, -1]
-        return np.sqrt(sums) if self.is_euclidean else sums
+        return self._plain_table(np.zeros((1, differences.shape[1])), differences).ravel()
 
     def table(self, queries: Floats, rows: Floats) -> Floats:
         """Give all the distances, as queries × rows. Two rows of zeros are at distance 0."""
@@ -73,4 +70,7 @@ class Metric:
             return np.where(mismatches == 0, 0.0, 1 - similarity)
         if self.whitening is not None:
             queries, rows = self.coordinates(queries), self.coordinates(rows)
+        return self._plain_table(queries, rows)
+
+    def _plain_table(self, queries: Floats, rows: Floats) -> Floats:
         return np.asarray(cdist(queries, rows, "euclidean" if self.is_euclidean else "cityblock"))

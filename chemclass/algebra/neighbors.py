@@ -59,21 +59,20 @@ def _shortlists(
     pending: Ints = np.arange(len(queries))
     if not metric.is_binary:
         targets, points = metric.coordinates(queries), metric.coordinates(rows)
+        target_squares, point_squares = np.vecdot(targets, targets), np.vecdot(points, points)
         few_variables = points.shape[1] <= _TREE_VARIABLES
         if few_variables and min(len(queries), len(rows) // k) >= _TREE_ROWS:
             query, row, pending = _tree_pairs(targets, points, k, 1 + metric.is_euclidean)
             yield measured(query, row)
-    if metric.is_euclidean:
-        # |q − r|² − |q|² as one product.
-        right = np.column_stack([-2 * points, np.vecdot(points, points)])
-        left, squares = np.pad(targets, [(0, 0), (0, 1)], constant_values=1), targets**2
 
     for part in pieces(len(pending), len(rows), max(_BLOCK, _LEAST_QUERIES * len(rows))):
         block = pending[part]
         if metric.is_euclidean:
-            table = left[block] @ right.T
+            # |q − r|² − |q|², on BLAS.
+            table = -2 * targets[block] @ points.T
+            table += point_squares
             bound = _kth_or_more(table, k)
-            bound += _SLACK * (np.abs(bound) + squares[block].sum(axis=1))
+            bound += _SLACK * (np.abs(bound) + target_squares[block])
         else:
             table = metric.table(queries[block], rows)
             bound = _kth_or_more(table, k)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 from numbers import Real
+from typing import Literal
 
 import numpy as np
 
@@ -35,8 +36,9 @@ class Backpropagation(Classifier):
     ----------
     hidden_neurons : int or sequence of int
         The size of each hidden layer.
-    learning_rate : float
-        It multiplies a gradient summed over the samples, so more samples need a lower rate.
+    learning_rate : float or "auto"
+        It multiplies a gradient summed over the n samples, so more samples need a lower rate.
+        "auto" is 0.01, or 5 / n if that is less.
     momentum : float
     n_epochs : int
     assignment : {"thr", "max"}
@@ -75,7 +77,7 @@ class Backpropagation(Classifier):
     def __init__(
         self,
         hidden_neurons: int | Sequence[int] = 5,
-        learning_rate: float = 0.01,
+        learning_rate: float | Literal["auto"] = "auto",
         momentum: float = 0.5,
         n_epochs: int = 1000,
         assignment: str = "thr",
@@ -95,7 +97,8 @@ class Backpropagation(Classifier):
     def check_settings(self) -> None:
         super().check_settings()
         self._hidden_sizes()
-        check_positive("learning_rate", self.learning_rate, below=1e6)
+        if self.learning_rate != "auto":
+            check_positive("learning_rate", self.learning_rate, below=1e6)
         if not isinstance(self.momentum, Real) or not 0 <= self.momentum < 1:
             raise ValueError(f"momentum={self.momentum!r} must be at least 0 and below 1.")
         inputs.whole_number("n_epochs", self.n_epochs)
@@ -119,7 +122,7 @@ class Backpropagation(Classifier):
             scaled,
             np.ascontiguousarray(members.T, dtype=float),
             self._starting_weights(shapes),
-            self.learning_rate,
+            min(0.01, 5 / len(X)) if self.learning_rate == "auto" else self.learning_rate,
             self.momentum,
             self.n_epochs,
             self._step_factors,

@@ -43,6 +43,11 @@ def test_the_defaults_learn_iris(assignment):
     assert result.class_param.ner > 0.9
 
 
+def test_the_default_rate_does_not_saturate_on_many_samples():
+    model = Backpropagation(n_epochs=100).fit(np.tile(X, (130, 1)), np.tile(y, 130))
+    assert model.score(X, y) > 0.9
+
+
 @pytest.mark.parametrize(
     "setting", [{"hidden_neurons": ()}, {"hidden_neurons": (3, 0)}, {"momentum": 1}]
 )
