@@ -32,7 +32,8 @@ def plot_permutation(
             edges = null[0] + np.array([-0.01, 0.01])
         else:
             edges = np.histogram_bin_edges(null, _BINS)
-        ax.stairs(*np.histogram(null, edges), fill=True, color="0.7")
+        # The outline keeps bins in sight that are narrow beside the way to the observed value.
+        ax.stairs(*np.histogram(null, edges), fill=True, fc="0.7", ec="0.45", linewidth=0.6)
         ax.axvline(test.observed[name], **LIMIT | {"linewidth": 1.5})
         ax.use_sticky_edges = False
         ax.margins(x=0.1)

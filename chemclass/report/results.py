@@ -23,7 +23,7 @@ def headline(evaluation: Evaluation) -> Headline:
     repeated = len(evaluation.rows) > len(np.unique(evaluation.rows))
     unit = "predictions" if repeated else "samples" if evaluation.samples is None else "rows"
     low, high = evaluation.intervals().ner
-    interval = "" if np.isnan(low) else f"; 95% interval {low:.3f}–{high:.3f}"
+    interval = "" if np.isnan(low) else f"; 95% interval {low:.3f} to {high:.3f}"
     ranked = measures.conf_mat.any(axis=1) & ~np.isnan(evaluation.auc)
     auc = evaluation.auc[ranked].mean() if ranked.any() else np.nan
     figures = [
