@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from chemclass.algebra.arrays import Floats
+from chemclass.algebra.scaling import FoldScalings
 
 
 @dataclass(eq=False)
@@ -38,6 +39,15 @@ class Batch:
     offset: Floats | None = None
     factor: Floats | None = None
     n_variables: int | None = None
+
+    @classmethod
+    def of_folds(
+        cls, matrix: Floats, weights: Floats, intercept: Floats, scalings: FoldScalings
+    ) -> "Batch":
+        centred, offset, factor, squares, raw = scalings
+        return cls(
+            matrix, weights, intercept, centred, squares, raw, None if centred else offset, factor
+        )
 
     def to_columns(self, weighted: Floats) -> Floats:
         """Multiply (models, k, rows) by X."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.arrays import Ints
 
 
 class Fold(NamedTuple):
@@ -15,15 +15,16 @@ class Fold(NamedTuple):
     counts: Ints | None = None
 
     def train(self, n_rows: int) -> Ints:
-        return np.repeat(np.arange(n_rows), fold_weights([self], n_rows)[0].astype(np.intp))
+        return np.repeat(np.arange(n_rows), fold_weights([self], n_rows)[0])
 
 
-def fold_weights(folds: Sequence[Fold], n_rows: int) -> Floats:
+def fold_weights(folds: Sequence[Fold], n_rows: int) -> Ints:
     """Give the training weight of each row in each fold, as folds × rows."""
-    weights = np.ones((len(folds), n_rows))
+    kinds = {np.dtype(np.uint8), *(fold.counts.dtype for fold in folds if fold.counts is not None)}
+    weights = np.ones((len(folds), n_rows), dtype=np.result_type(*kinds))
     for row, fold in zip(weights, folds, strict=True):
         if fold.counts is None:
-            row[fold.test] = 0.0
+            row[fold.test] = 0
         else:
             row[:] = fold.counts
     return weights

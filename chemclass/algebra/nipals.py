@@ -12,7 +12,7 @@ import numpy as np
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, ratio_or_zero
 from chemclass.algebra.batch import Batch
-from chemclass.algebra.thresholds import NormalCurves
+from chemclass.algebra.thresholds import NormalCurves, mean_and_sd
 
 _STOP = 1e-8
 _MOST_PASSES = 2000
@@ -119,11 +119,10 @@ class _Recursion:
         scores = self.scores[:, : self.n_scores]
         self.residual -= _combine(self.residual @ scores.mT, scores) * self.weights
         self._measure_residual()
-        left = self.residual_squares.sum(axis=(1, 2))
         covariance = self.batch.to_columns(self.residual)
         strength = np.einsum("mkc,mkc->mc", covariance, covariance)
-        self.alive &= (strength > self.noise * left[:, None]).any(axis=1)
-        self.alive &= left > self.fitted_below
+        self.alive &= (strength > self.noise * self.left[:, None]).any(axis=1)
+        self.alive &= self.left > self.fitted_below
         self.Z = self._off_scores(self.batch.to_rows(covariance))
         self.Z *= self.alive[:, None, None]
         self.M = (self.Z * self.weights) @ self.Z.mT
@@ -133,12 +132,12 @@ class _Recursion:
         """Give the c of the pass at which each model stops, scaled for scores of length 1."""
         if (self.M.trace(axis1=1, axis2=2) < self.stale_below).any():
             self.renew()
-        squares = self.residual_squares.sum(axis=1) + self.uncentred_excess
+        squares = self.class_squares + self.uncentred_excess
         largest = squares >= (1 - 1e-10) * squares.max(axis=1, keepdims=True)
         c = self.basis[largest.argmax(axis=1)]
         if self.width > 1:
             S = self.residual @ self.Z.mT
-            first, c = _passes(S, self.M, c, 48)
+            first, c = _passes(S, self.M, c, max(24, min(96, 800 // len(c))))
             c = self._stop_at_first_pass(first, c)
         lengths = np.sqrt(np.abs(np.vecdot(np.vecmat(c, self.M), c)))
         return ratio_or_zero(c, lengths[:, None])
@@ -159,7 +158,7 @@ class _Recursion:
         # Near the least-squares fit, each update magnifies the part of Z's error that lies
         # outside X's columns, and the scores would start to fit Y with it.
         gains = np.vecdot(q[..., 0], q[..., 0])
-        if ((gains < _STALE * self.residual_squares.sum(axis=(1, 2))) & self.alive).any():
+        if ((gains < _STALE * self.left) & self.alive).any():
             self.renew()
         elif not last:
             taken = np.concatenate([t, self._off_scores(self.batch.to_rows(p))], axis=1)
@@ -189,6 +188,8 @@ class _Recursion:
             squares = self.basis @ self.residual
             squares *= squares
         self.residual_squares: Floats = np.vecdot(self.sides, squares[:, None])
+        self.class_squares = self.residual_squares[:, 0] + self.residual_squares[:, 1]
+        self.left = self.class_squares.sum(axis=1)
 
     def _off_scores(self, vectors: Floats) -> Floats:
         scores = self.scores[:, : self.n_scores]
@@ -220,25 +221,23 @@ def _passes(S: Floats, M: Floats, start: Floats, n_passes: int) -> tuple[Floats,
     In the eigenvectors of S a pass only multiplies by the eigenvalues, so many are made at once.
     """
     values, vectors = np.linalg.eigh(S)
-    values = np.maximum(values, 0.0)
-    c = np.empty((len(S), n_passes, len(S[0])))
-    c[:, 0] = np.vecmat(start, vectors)
-    # Lets a starting column that has no covariance at all find the leading direction.
-    c[:, 0, -1] += 1e-30
-    c[:, 1:] = ratio_or_zero(values, values[:, -1:])[:, None]
-    c.cumprod(axis=1, out=c)
-    c *= ratio_or_zero(1.0, np.sqrt(np.square(c) @ values[..., None]))
-    c = c @ vectors.mT
-    Mc = c @ M
-    moved = np.einsum("mkc,mkc->mk", c[:, 1:] - c[:, :-1], Mc[:, 1:] - Mc[:, :-1])
-    stops = moved <= _STOP * np.einsum("mkc,mkc->mk", c[:, :-1], Mc[:, :-1])
-    slow = ~stops.any(axis=1)
+    # The floor keeps a frozen model, whose S is 0, from dividing by it.
+    values = np.maximum(values, 1e-200)[..., None]
+    # The nudge lets a starting column that has no covariance at all find the leading direction.
+    first = vectors.mT @ start[..., None] + 1e-30
+    c = first * np.exp(np.maximum(np.log(values / values[:, -1:]) * np.arange(n_passes), -200.0))
+    c /= np.sqrt(values.mT @ np.square(c))
+    c = vectors @ c
+    Mc = M @ c
+    moved = ((c[..., 1:] - c[..., :-1]) * (Mc[..., 1:] - Mc[..., :-1])).sum(axis=1)
+    stops = moved <= _STOP * (c * Mc).sum(axis=1)[:, :-1]
+    found = stops.any(axis=1)
     stops[:, -1] = True
-    last = c[np.arange(len(c)), stops.argmax(axis=1) + 1]
-    if n_passes < _MOST_PASSES and slow.any():
+    last = c[np.arange(len(c)), :, stops.argmax(axis=1) + 1]
+    if n_passes < _MOST_PASSES and not found.all():
         more = min(8 * n_passes, _MOST_PASSES)
-        last[slow] = _passes(S[slow], M[slow], start[slow], more)[1]
-    return c[:, 0], last
+        last[~found] = _passes(S[~found], M[~found], start[~found], more)[1]
+    return c[..., 0], last
 
 
 def _normal_curves(sums: Floats, squares: Floats, sizes: Floats, centred: bool) -> NormalCurves:
@@ -255,8 +254,6 @@ def _normal_curves(sums: Floats, squares: Floats, sizes: Floats, centred: bool) 
         (1.0, sizes, member_sums, squares[:, :, 0]),
         (0.0, total - sizes, sums.sum(axis=2) - member_sums, squares[:, :, 1]),
     ):
-        scatter = side_squares - side_sums**2 / size
-        scatter *= scatter > 1e-14 * side_squares
-        moments.append(target - centred * sizes / total - side_sums / size)
-        moments.append(np.sqrt(scatter / np.maximum(size - 1, 1)))
+        mean, sd = mean_and_sd(side_sums, side_squares, size)
+        moments += [target - centred * sizes / total - mean, sd]
     return NormalCurves(*moments)

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats
+from chemclass.algebra.arrays import Floats, Ints
 
 SCALINGS = ("none", "cent", "scal", "auto", "rang", "pareto")
 CENTRING = ("cent", "auto", "pareto")
@@ -69,12 +69,13 @@ class Scaling:
 
 
 class FoldScalings(NamedTuple):
-    """Fold f's scaled X is (shifted − offset[f]) · factor[f]. All are folds × columns.
+    """Fold f's scaled X is (X − shift − offset[f]) · factor[f]. Arrays are folds × columns.
 
     `squares` are the scaled columns' sums of squares over the training rows; `raw_squares` are
     the same before any offset is taken, which tells how large rounding errors in the data are.
     """
 
+    centred: bool
     offset: Floats
     factor: Floats
     squares: Floats
@@ -87,24 +88,28 @@ def robust_centre(X: Floats) -> Floats:
     return middle
 
 
-def scale_folds(shifted: Floats, shift: Floats, weights: Floats, kind: str) -> FoldScalings:
-    """Learn each fold's scaling of X = shifted + shift from the weights (folds × rows)."""
-    size = weights.sum(axis=1, keepdims=True)
-    mean = weights @ shifted / size
-    about_shift = weights @ np.square(shifted)
+def scale_folds(
+    X: Floats, shift: Floats, weights: Ints, kind: str, sums: Floats, about_shift: Floats
+) -> FoldScalings:
+    """Learn each fold's scaling from its weighted sums of X − shift and of their squares.
+
+    X and the weights (folds × rows) serve only where those sums do not suffice.
+    """
+    size = weights.sum(axis=1, keepdims=True, dtype=float)
+    mean = sums / size
     squares = about_shift - size * mean**2
     inexact = squares < 1e-6 * about_shift
     minimum = maximum = mean
     if kind == "rang":
-        lowest, highest = shifted.argmin(axis=0), shifted.argmax(axis=0)
-        columns = np.arange(shifted.shape[1])
-        minimum = np.tile(shifted[lowest, columns], (len(weights), 1))
-        maximum = np.tile(shifted[highest, columns], (len(weights), 1))
+        lowest, highest = X.argmin(axis=0), X.argmax(axis=0)
+        columns = np.arange(X.shape[1])
+        minimum = np.tile(X[lowest, columns] - shift, (len(weights), 1))
+        maximum = np.tile(X[highest, columns] - shift, (len(weights), 1))
         inexact |= (weights[:, lowest] == 0) | (weights[:, highest] == 0)
     for fold in np.flatnonzero(inexact.any(axis=1)):
-        rows = np.repeat(np.arange(len(shifted)), weights[fold].astype(np.intp))
+        rows = np.repeat(np.arange(len(X)), weights[fold])
         columns = np.flatnonzero(inexact[fold])
-        exact = Scaling.learn(shifted[np.ix_(rows, columns)], kind)
+        exact = Scaling.learn(X[np.ix_(rows, columns)] - shift[columns], kind)
         minimum[fold, columns], maximum[fold, columns] = exact.minimum, exact.maximum
         mean[fold, columns], squares[fold, columns] = exact.mean, exact.sd**2 * (len(rows) - 1)
 
@@ -116,4 +121,6 @@ def scale_folds(shifted: Floats, shift: Floats, weights: Floats, kind: str) -> F
     raw_squares = squares + size * (mean + shift) ** 2
     if not scaling.centred:
         squares = squares + size * (mean - offset) ** 2
-    return FoldScalings(offset, factor, squares * factor**2, raw_squares * factor**2)
+    return FoldScalings(
+        scaling.centred, offset, factor, squares * factor**2, raw_squares * factor**2
+    )

@@ -20,6 +20,14 @@ class NormalCurves(NamedTuple):
     other_sd: Floats
 
 
+def mean_and_sd(sums: Floats, squares: Floats, size: Floats) -> tuple[Floats, Floats]:
+    """Give both from sums; a scatter that is lost in the rounding of the squares is 0."""
+    mean = sums / size
+    scatter = squares - sums * mean
+    scatter *= scatter > 1e-14 * np.abs(squares)
+    return mean, np.sqrt(scatter / np.maximum(size - 1, 1))
+
+
 def unit_shift(class_sizes: Floats | Ints, curves: NormalCurves) -> Floats:
     """Give what brings responses to the 0/1 scale; classes are on the last axis but one.
 

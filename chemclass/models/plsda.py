@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -321,12 +322,13 @@ class PLSDA(TransformerMixin, ProbabilisticClassifier, auto_wrap_output_keys=Non
         curves = NormalCurves(*(moment[:, :usable] for moment in found.curves))
         sizes = [len(fold.test) for fold in folds]
         shift = unit_shift(found.class_sizes[:, None], NormalCurves(*(m[:, :1] for m in curves)))
-        if self.assignment == "bayes":
-            accepted = responses > np.repeat(self._thresholds(curves), sizes, axis=-1)
-        else:
-            accepted = np.empty(responses.shape, dtype=bool)
-            for fold, end in enumerate(np.cumsum(sizes)):
-                rows, own = np.s_[..., end - sizes[fold] : end], np.s_[..., fold, None]
+        thresholds = self._thresholds(curves) if self.assignment == "bayes" else None
+        accepted = np.empty(responses.shape, dtype=bool)
+        for fold, end in enumerate(accumulate(sizes)):
+            rows, own = np.s_[..., end - sizes[fold] : end], np.s_[..., fold, None]
+            if thresholds is not None:
+                np.greater(responses[rows], thresholds[own], out=accepted[rows])
+            else:
                 own_curves = NormalCurves(*(moment[own] for moment in curves))
                 accepted[rows] = self._largest(responses[rows], own_curves, shift[own])
         # At the rank, PLS is plain least squares, and as unstable.

@@ -26,19 +26,20 @@ def make_grid(
     """Fill in what the caller left open: by default the model's components."""
     final = final_step(model)
     tuned = tuned_name(model)
+    parameter = parameter or tuned
     if parameter is None:
         counts = [
             name
             for name, value in model.get_params().items()
             if name.rpartition("__")[2] == "n_components" and value is not None
         ]
-        if tuned is None and len(counts) != 1:
+        if len(counts) != 1:
             raise ValueError(
                 f"{type(final).__name__} has no single number of components to choose. "
                 "Name what to choose with parameter= and values=, or use cross_validate."
             )
-        parameter = tuned or counts[0]
-    elif parameter not in model.get_params():
+        parameter = counts[0]
+    elif parameter != tuned and parameter not in model.get_params():
         raise ValueError(
             f"parameter={parameter!r} is unknown: use one of {', '.join(model.get_params())}."
         )

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chemclass.algebra import pls_folds
+from chemclass.algebra import pls_folds, pls_tall
 from chemclass.algebra.folds import Fold, folds_from_numbers
 from chemclass.algebra.pls_folds import held_out_responses
 from chemclass.algebra.scaling import SCALINGS
@@ -82,7 +82,8 @@ def test_tall_data_through_cross_products(kind, defect, monkeypatch):
         rows_seen.append(batch.weights.shape[1])
         return original(batch, *arguments)
 
-    monkeypatch.setattr(pls_folds, "nipals", spy)
+    for module in (pls_folds, pls_tall):
+        monkeypatch.setattr(module, "nipals", spy)
     assert_equals_refits(X + 10, codes[None], folds, kind, 4)
     assert max(rows_seen) < 100
 
@@ -100,7 +101,7 @@ def trap(name, n_classes):
     if name == "Y is fitted":
         return *plain.labelled_noise(24, 3000, n_classes, seed=3, signal=0), 14
     if name == "least squares is reached":
-        return *plain.labelled_noise(900, 16, n_classes, seed=3, signal=0.1), 15
+        return *plain.labelled_noise(480, 16, n_classes, seed=3, signal=0.1), 15
     if name == "one large column":
         X[:, 7] *= 1e4
     elif name == "constant in one fold":
@@ -125,7 +126,9 @@ TRAPS = [
 
 
 @pytest.mark.parametrize("name", TRAPS)
-@pytest.mark.parametrize(("kind", "n_classes"), [("cent", 3), ("auto", 2), ("rang", 2), ("none", 3)])
+@pytest.mark.parametrize(
+    ("kind", "n_classes"), [("cent", 3), ("auto", 2), ("rang", 2), ("none", 3)]
+)
 def test_traps(name, kind, n_classes):
     X, codes, depth = trap(name, n_classes)
     # A condition number of 1e6 leaves any algorithm in double precision near 1e-9.

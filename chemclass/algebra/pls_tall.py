@@ -1,0 +1,112 @@
+"""PLS on far more rows than columns, through each fold's and class's cross-products."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats, Ints, one_hot
+from chemclass.algebra.batch import Batch
+from chemclass.algebra.nipals import Components, nipals
+from chemclass.algebra.scaling import scale_folds
+from chemclass.algebra.thresholds import NormalCurves, mean_and_sd
+
+# Added to the equilibrated diagonal, so that a singular cross-product has a square root too.
+_RIDGE = 1e-14
+_BLOCK_FLOATS = 100_000
+_MOST_FLOATS = 20_000_000
+
+
+def tall_components(
+    X: Floats, shift: Floats, weights: Ints, codes: Ints, n_classes: int, kind: str, depth: int
+) -> Components | None:
+    """Fit the folds with the given `weights`, or give None where this form is unsafe or no gain.
+
+    The result's `scores` are coefficients: they turn a row [1, x − shift] into its scores.
+    """
+    size = X.shape[1] + 1
+    cells = _cells(weights, codes)
+    if len(cells) > len(X) // 4 or len(cells) * size**2 > _MOST_FLOATS:
+        return None
+    products = _class_products(X, shift, weights, codes, n_classes, cells)
+    total = products.sum(axis=1)
+    lengths = total.diagonal(axis1=1, axis2=2)
+    try:
+        rows = _stand_in_rows(products[:, :, 0], total)
+    except np.linalg.LinAlgError:
+        return None
+
+    scalings = scale_folds(X, shift, weights, kind, total[:, 0, 1:], lengths[:, 1:])
+    position = np.arange(rows.shape[1])[None]
+    trains = (position < rows.shape[1] - size).astype(float)
+    batch = Batch.of_folds(rows[:, :, 1:], trains, rows[:, :, 0].copy(), scalings)
+    found = nipals(batch, one_hot(position, n_classes), depth)
+    coefficients = found.scores[:, :, -size:]
+    curves = _normal_curves(coefficients, found.y_loadings, products, total)
+
+    # The ridge and the rounding add about this much to the squared length of a unit score.
+    blur = _RIDGE * np.matvec(np.square(coefficients), lengths).max()
+    if blur > 1e-9 or blur > 1e-6 * np.minimum(curves.member_sd, curves.other_sd).min() ** 2:
+        return None
+    return replace(found, scores=coefficients, curves=curves)
+
+
+def _cells(weights: Ints, codes: Ints) -> list[Ints]:
+    """Gather the rows that have the same class, and the same weight in every fold."""
+    keys = np.random.default_rng(0).integers(2**63, size=len(weights) + 1)
+    hashes = np.einsum("f,fr->r", keys[1:], weights) + keys[0] * codes
+    order = np.argsort(hashes)
+    return np.split(order, np.flatnonzero(np.diff(hashes[order])) + 1)
+
+
+def _class_products(
+    X: Floats, shift: Floats, weights: Ints, codes: Ints, n_classes: int, cells: list[Ints]
+) -> Floats:
+    """Give AᵀWA for A = [1, X − shift], over each class's rows, as (folds, classes, size, size).
+
+    A fold's product is a sum over cells, never a difference, so a held-out row leaves no rounding
+    error in it.
+    """
+    size = X.shape[1] + 1
+    step = max(500, _BLOCK_FLOATS // size)
+    products, block = np.zeros((len(cells), size, size)), np.ones((step, size))
+    for product, cell in zip(products, cells, strict=True):
+        for start in range(0, len(cell), step):
+            rows = cell[start : start + step]
+            part = block[: len(rows)]
+            np.subtract(X.take(rows, axis=0), shift, out=part[:, 1:])
+            product += part.T @ part
+    firsts = [cell[0] for cell in cells]
+    uses = weights[:, None, firsts] * one_hot(codes[firsts], n_classes).astype(float)
+    totals: Floats = uses.reshape(-1, len(cells)) @ products.reshape(len(cells), -1)
+    return totals.reshape(len(weights), n_classes, size, size)
+
+
+def _stand_in_rows(class_sums: Floats, total: Floats) -> Floats:
+    """Give few rows [intercept, x] with the same cross-products, class by class, as the many.
+
+    They are one row for each class's mean, a square root of the scatter within the classes, and
+    identity rows, which ride along at weight 0 and return the coefficients as their scores.
+    """
+    n_folds, n_classes, size = class_sums.shape
+    rows = np.zeros((n_folds, n_classes + 2 * size - 1, size))
+    means = rows[:, :n_classes] = class_sums / np.sqrt(class_sums[..., :1])
+    within = (total - means.mT @ means)[:, 1:, 1:]
+    diagonal = np.arange(size - 1)
+    within[:, diagonal, diagonal] += _RIDGE * total.diagonal(axis1=1, axis2=2)[:, 1:] + 1e-250
+    rows[:, n_classes:-size, 1:] = np.linalg.cholesky(within).mT
+    rows[:, -size:] = np.eye(size)
+    return rows
+
+
+def _normal_curves(
+    coefficients: Floats, y_loadings: Floats, products: Floats, total: Floats
+) -> NormalCurves:
+    """Give the moments of the training responses, which are linear and quadratic forms."""
+    b = (y_loadings.mT[..., None] * coefficients[:, None]).cumsum(axis=2)
+    member, everyone = b @ products, b @ total[:, None]
+    sizes = products[:, :, :1, 0]
+    sides = (
+        (side[..., 0].mT, np.vecdot(side, b).mT, size.mT)
+        for side, size in ((member, sizes), (everyone - member, total[:, :1, :1] - sizes))
+    )
+    return NormalCurves(*(moment for side in sides for moment in mean_and_sd(*side)))
