@@ -148,8 +148,10 @@ def _predictions(analysis: Analysis, train: Dataset, test: Dataset | None) -> pd
     tables = []
     for evaluation, data in zip(analysis.evaluations, (train, train, test), strict=False):
         assert data is not None
-        table = evaluation.to_frame().astype({"true": object})
+        table = evaluation.to_frame()
+        # As objects, whole numbers stay whole beside the gaps that joining leaves.
+        table = table.astype(dict.fromkeys(table.select_dtypes("integer"), object))
         table.insert(0, "set", evaluation.kind)
         tables.append(table.set_index(pd.Index(data.ids[evaluation.rows], name="id")))
     columns = dict.fromkeys([*tables[1].columns, *tables[-1].columns])
-    return pd.concat(tables)[list(columns)].convert_dtypes(convert_floating=False)
+    return pd.concat(tables)[list(columns)]

@@ -109,7 +109,9 @@ def _find_header(grid: Grid, key: str | None, wanted: set[str]) -> tuple[float, 
         if row > top and not has_text.any():
             continue
         cells = grid.row(row)
-        read = range(len(cells)) if wanted else np.flatnonzero(has_text).tolist()
+        # Wavelengths, and a column named "true", are names that read as numbers.
+        everywhere = wanted or key == "true"
+        read = range(len(cells)) if everywhere else np.flatnonzero(has_text).tolist()
         keys = {name_key(cells[j]): j for j in reversed(read)}
         shared = wanted.intersection(keys)
         # A sample's values may happen to equal a few variable names that are numbers.

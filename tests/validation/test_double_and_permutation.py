@@ -203,14 +203,17 @@ def test_only_the_outermost_run_on_a_terminal_gets_a_bar(monkeypatch):
             totals.append(options["total"])
             super().__init__(*arguments, **options)
 
+    class Stream(io.StringIO):
+        def isatty(self):
+            return self.is_terminal
+
     def nested(n):
         return sum(run_tasks(abs, [(-1,)] * n, None, "inner"))
 
     monkeypatch.setattr(tqdm, "tqdm", Bar)
     monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setattr(sys, "stderr", Stream())
     for is_terminal in (False, True):
-        monkeypatch.setattr(
-            sys, "stderr", type("Stream", (io.StringIO,), {"isatty": lambda _: is_terminal})()
-        )  # noqa: B023
+        sys.stderr.is_terminal = is_terminal
         assert run_tasks(nested, [(4,), (5,), (6,)], None, "outer") == [4, 5, 6]
     assert totals == [3]

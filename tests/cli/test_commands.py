@@ -1,0 +1,175 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.metrics import roc_auc_score
+
+import chemclass as cc
+from chemclass.cli import main
+from chemclass.models.catalog import estimators
+
+X, CODES = load_wine(return_X_y=True, as_frame=True)
+NAMES = np.array(["Barolo", "Grignolino", "=Barbera"])[CODES]
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Run a command in a folder that holds the wines, and give its output or its one error."""
+    monkeypatch.chdir(tmp_path)
+    wines = X.assign(Cultivar=NAMES, Bottle=[f"w{i}" for i in range(178)])
+    wines[::2].to_csv("train.csv", index=False)
+    wines[1::2].iloc[:, ::-1].to_csv("test.csv", index=False, sep=";", decimal=",")
+
+    def command(line, *words, status=0):
+        try:
+            assert main([*line.split(), *map(str, words)]) == status
+        except SystemExit as stop:
+            assert stop.code == status
+        out, error = capsys.readouterr()
+        assert error.count("\n") == bool(status)
+        return error or (json.loads(out) if "--json" in line else out)
+
+    return command
+
+
+def test_fit_gives_the_native_results(run, tmp_path):
+    record = run(
+        "fit train.csv --y cultivar --components 3 --scaling pareto --rows log10 --assign max "
+        "--cv vene --folds 4 --test test.csv --json --roc roc.svg --out all.csv"
+    )
+    model = cc.PLSDA(3, "pareto", "log10", "max").fit(X[::2], NAMES[::2])
+    expected = {
+        "fit": cc.evaluate(model, X[::2], NAMES[::2]),
+        "cv": cc.cross_validate(model, X[::2], NAMES[::2], cc.VenetianBlinds(4)),
+        "test": cc.evaluate(model, X[1::2], NAMES[1::2]),
+    }
+    assert record["classes"] == ["=Barbera", "Barolo", "Grignolino"]
+    for name, result in expected.items():
+        np.testing.assert_allclose(record[name]["auc"], result.auc)
+        for field in ("conf_mat", "precision", "sensitivity", "specificity", "ner", "not_ass"):
+            np.testing.assert_allclose(record[name][field], getattr(result.class_param, field))
+    assert "<svg" in (tmp_path / "roc.svg").read_text()
+    table = pd.read_csv("all.csv")
+    assert table["set"].value_counts().to_dict() == {r.kind: 89 for r in expected.values()}
+    assert table["id"].iloc[-1] == "w177"
+
+
+def test_without_components_the_figures_are_double_validated_and_named(run):
+    text = run("fit train.csv --y Cultivar --permutations 19")
+    assert "\nDouble cross-validation: 5 repeats" in text
+    assert "19 permutations of double cross-validation" in text
+    assert "Duplicated training rows: 0 of 89" in text
+
+
+def test_copies_in_the_test_set_are_counted(run):
+    assert (
+        run("fit train.csv --y Cultivar --components 2 --test train.csv --json")["copied_rows"]
+        == 89
+    )
+
+
+@pytest.mark.parametrize("method", estimators())
+def test_every_method_is_fitted_saved_and_used(run, method):
+    record = run(f"fit train.csv --y Cultivar --method {method} --folds 3 --save m --json")
+    assert min(record["cv"]["auc"]) > 0.75
+    predictions = run("predict m test.csv --json")["predictions"]
+    assert [row["class"] for row in predictions] == cc.load_model("m").assign(X[1::2]).tolist()
+    assert all(bool(row["reason"]) == (row["class"] is None) for row in predictions)
+
+
+def test_a_class_model_takes_its_target_in_any_case(run):
+    record = run("fit train.csv --y Cultivar --method simca --target barolo --components 2 --json")
+    assert record["classes"] == ["Barolo", "not Barolo"]
+
+
+def test_gaps_are_reported_or_filled(run):
+    gaps = X.assign(Cultivar=NAMES)
+    gaps.iloc[3, 1] = np.nan
+    gaps.to_csv("gaps.csv", index=False)
+    assert "malic_acid" in run("fit gaps.csv --y Cultivar", status=2)
+    run("fit gaps.csv --y Cultivar --impute --components 2 --save m")
+    assert "Wrote p.xlsx" in run("predict m gaps.csv --out p.xlsx")
+    table = pd.read_excel("p.xlsx")
+    filled = gaps.iloc[:, :-1].fillna(gaps["malic_acid"].median())
+    expected = cc.PLSDA(2).fit(filled, NAMES).responses(filled)
+    np.testing.assert_allclose(table.filter(like="response"), expected)
+    assert table["class"].iloc[-1] == "=Barbera"
+
+
+def test_measures_of_exported_predictions(run, tmp_path):
+    true, pred, score = [1, 1, 1, 2, 2], [1, 0, 2, 2, 2], [0.1, 0.5, 0.7, 0.6, 0.9]
+    pd.DataFrame({"true": true, "pred": pred, "p": score}).to_csv("p.csv", index=False)
+    assert "--unassigned 0" in run("measures p.csv --true true --pred pred", status=2)
+    record = run(
+        "measures p.csv --true true --pred pred --unassigned 0 --scores p --roc r.pdf --json"
+    )
+    assert (record["conf_mat"], record["ner"]) == ([[1, 1, 1], [0, 2, 0]], 0.75)
+    assert record["auc"] == pytest.approx([roc_auc_score(true, score)] * 2)
+    assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_the_demo_writes_its_figure_and_report(run, tmp_path):
+    assert "Permutation test" in run("demo")
+    assert (tmp_path / "chemclass-demo-roc.png").read_bytes().startswith(b"\x89PNG")
+    assert "chemclass demo" in (tmp_path / "chemclass-demo.html").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fit missing.csv --y a", "missing.csv"),
+        ("fit train.csv", "--y"),
+        ("fit train.csv --y Country", "Country"),
+        ("fit train.csv --y Cultivar --scaling autoscale", "'auto'"),
+        ("fit train.csv --y Cultivar --components 30", "at most 13"),
+        ("fit train.csv --y Cultivar --components 0", "--components"),
+        ("fit train.csv --y Cultivar --method pls", "'plsda'"),
+        ("fit train.csv --y Cultivar --method knn --assign max", "--assign does not apply"),
+        ("fit train.csv --y Cultivar --roc roc.doc", ".png"),
+        ("fit train.csv --y Cultivar --save no/folder", "does not exist"),
+        ("fit train.csv --y Cultivar --out train.csv", "overwritten"),
+        ("predict train.csv test.csv", "not a chemclass model"),
+        ("measures train.csv --true Cultivar", "--pred"),
+    ],
+)
+def test_unusable_input_gives_one_line_and_no_file(run, tmp_path, line, message):
+    assert message in run(line, status=2)
+    assert {path.name for path in tmp_path.iterdir()} == {"train.csv", "test.csv"}
+
+
+def test_ctrl_c_stops_cleanly(run, monkeypatch):
+    def interrupt(*_, **__):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(cc.PLSDA, "_predict_treated", interrupt)
+    assert run("fit train.csv --y Cultivar", status=130) == "chemclass: stopped\n"
+
+
+def test_importing_loads_neither_pyplot_nor_a_reader():
+    code = "import chemclass as cc, sys; cc.PLSDA, cc.cross_validate; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    assert not {"matplotlib", "matio", "openpyxl", "chemclass.io"} & set(loaded.stdout.split())
+
+
+@pytest.mark.parametrize(
+    ("key", "name", "options"),
+    [
+        ("sediment", "sediment.mat", "--x Xtrain_log --y class_train"),
+        ("olive", "FTIR_Spectra_olive_oils.csv", "--y Wavenumbers"),
+        ("milk", "milk-powder.csv", "--y labels"),
+        ("elements", "plsda3_train.csv", "--y Class"),
+    ],
+)
+def test_real_files_run_unedited(run, real_data, key, name, options):
+    expected = json.loads((real_data / "expected.json").read_text())[key]
+    settings = "--components {components} --scaling {scaling} --cv vene".format_map(expected)
+    record = run(f"fit {options} {settings} --groups none --json", real_data / name)
+    assert record["fit"]["conf_mat"] == expected["fit_conf_mat"]
+    assert record["cv"]["conf_mat"] == expected["cv_conf_mat"]
+    np.testing.assert_allclose(record["cv"]["auc"], expected["cv_exact_auc"], atol=1e-6)
