@@ -11,7 +11,7 @@ from chemclass.algebra.batch import Batch
 from chemclass.algebra.factors import row_factor
 from chemclass.algebra.folds import Fold, fold_weights
 from chemclass.algebra.nipals import Components, nipals
-from chemclass.algebra.pls_tall import tall_components
+from chemclass.algebra.pls_tall import tall_components, tall_scores
 from chemclass.algebra.scaling import FoldScalings, robust_centre, scale_folds
 from chemclass.algebra.thresholds import NormalCurves
 
@@ -112,8 +112,7 @@ class _Job:
                 continue
             mixes = self._keep(found, labelling, piece)
             for fold, (mix, R) in enumerate(zip(mixes, found.scores, strict=True), piece.start):
-                scores = R[:, 1:] @ self.X.take(self.folds[fold].test, axis=0).T
-                scores += (R[:, 0] - R[:, 1:] @ self.shift)[:, None]
+                scores = tall_scores(R, self.X, self.shift, self.folds[fold].test)
                 self._store(labelling, fold, mix, scores)
 
     def run_labellings(self, fold: int) -> None:

@@ -1,10 +1,11 @@
 """PLS on far more rows than columns, through each fold's and class's cross-products."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints, one_hot
+from chemclass.algebra.arrays import Floats, Ints, one_hot, pieces
 from chemclass.algebra.batch import Batch
 from chemclass.algebra.nipals import Components, nipals
 from chemclass.algebra.scaling import scale_folds
@@ -12,7 +13,7 @@ from chemclass.algebra.thresholds import NormalCurves, mean_and_sd
 
 # Added to the equilibrated diagonal, so that a singular cross-product has a square root too.
 _RIDGE = 1e-14
-_BLOCK_FLOATS = 100_000
+_BLOCK_FLOATS = 50_000
 _MOST_FLOATS = 20_000_000
 
 
@@ -41,13 +42,31 @@ def tall_components(
     batch = Batch.of_folds(rows[:, :, 1:], trains, rows[:, :, 0].copy(), scalings)
     found = nipals(batch, one_hot(position, n_classes), depth)
     coefficients = found.scores[:, :, -size:]
-    curves = _normal_curves(coefficients, found.y_loadings, products, total)
+    curves = _normal_curves(coefficients, found.y_loadings, products)
 
     # The ridge and the rounding add about this much to the squared length of a unit score.
     blur = _RIDGE * np.matvec(np.square(coefficients), lengths).max()
     if blur > 1e-9 or blur > 1e-6 * np.minimum(curves.member_sd, curves.other_sd).min() ** 2:
         return None
     return replace(found, scores=coefficients, curves=curves)
+
+
+def tall_scores(coefficients: Floats, X: Floats, shift: Floats, rows: Ints) -> Floats:
+    """Give the scores (components, rows) of one fold's model."""
+    scores = np.empty((len(rows), len(coefficients)))
+    slopes = coefficients[:, 1:].T.copy()
+    for place, block in _shifted_blocks(X, shift, rows):
+        np.matmul(block, slopes, out=scores[place])
+    scores += coefficients[:, 0]
+    return scores.T
+
+
+def _shifted_blocks(X: Floats, shift: Floats, rows: Ints) -> Iterator[tuple[slice, Floats]]:
+    """Give those rows of X − shift in blocks that stay in the processor's cache."""
+    for place in pieces(len(rows), X.shape[1], max(_BLOCK_FLOATS, 500 * X.shape[1])):
+        block = X.take(rows[place], axis=0)
+        block -= shift
+        yield place, block
 
 
 def _cells(weights: Ints, codes: Ints) -> list[Ints]:
@@ -67,14 +86,12 @@ def _class_products(
     error in it.
     """
     size = X.shape[1] + 1
-    step = max(500, _BLOCK_FLOATS // size)
-    products, block = np.zeros((len(cells), size, size)), np.ones((step, size))
+    products = np.zeros((len(cells), size, size))
     for product, cell in zip(products, cells, strict=True):
-        for start in range(0, len(cell), step):
-            rows = cell[start : start + step]
-            part = block[: len(rows)]
-            np.subtract(X.take(rows, axis=0), shift, out=part[:, 1:])
-            product += part.T @ part
+        for _, block in _shifted_blocks(X, shift, cell):
+            product[1:, 1:] += block.T @ block
+            product[0, 1:] += np.ones(len(block)) @ block
+        product[0, 0], product[1:, 0] = len(cell), product[0, 1:]
     firsts = [cell[0] for cell in cells]
     uses = weights[:, None, firsts] * one_hot(codes[firsts], n_classes).astype(float)
     totals: Floats = uses.reshape(-1, len(cells)) @ products.reshape(len(cells), -1)
@@ -98,15 +115,15 @@ def _stand_in_rows(class_sums: Floats, total: Floats) -> Floats:
     return rows
 
 
-def _normal_curves(
-    coefficients: Floats, y_loadings: Floats, products: Floats, total: Floats
-) -> NormalCurves:
+def _normal_curves(coefficients: Floats, y_loadings: Floats, products: Floats) -> NormalCurves:
     """Give the moments of the training responses, which are linear and quadratic forms."""
-    b = (y_loadings.mT[..., None] * coefficients[:, None]).cumsum(axis=2)
-    member, everyone = b @ products, b @ total[:, None]
-    sizes = products[:, :, :1, 0]
-    sides = (
-        (side[..., 0].mT, np.vecdot(side, b).mT, size.mT)
-        for side, size in ((member, sizes), (everyone - member, total[:, :1, :1] - sizes))
-    )
-    return NormalCurves(*(moment for side in sides for moment in mean_and_sd(*side)))
+    mixes = y_loadings.mT[:, :, None] * np.tri(y_loadings.shape[1])
+    inner = coefficients[:, None] @ products
+    sums = np.matvec(mixes, inner[..., 0]).mT
+    squares = np.vecdot(mixes @ (inner @ coefficients.mT[:, None]), mixes).mT
+    sizes = products[:, None, :, 0, 0]
+    # The scores are orthonormal, which gives the sums over all rows at once.
+    all_sums = (y_loadings * inner[..., :1].sum(axis=1)).cumsum(axis=1)
+    all_squares = np.square(y_loadings).cumsum(axis=1)
+    others = all_sums - sums, all_squares - squares, sizes.sum(axis=2, keepdims=True) - sizes
+    return NormalCurves(*mean_and_sd(sums, squares, sizes), *mean_and_sd(*others))
