@@ -13,15 +13,16 @@ _SETUP = """\
 from sklearn.datasets import load_wine
 
 wines, cultivars = load_wine(return_X_y=True, as_frame=True)
-tested = wines.index % 4 == 3
-X, y = wines[~tested], cultivars[~tested] + 1
-X_test, y_test = wines[tested], cultivars[tested] + 1"""
+wines.index += 1
+tested, cultivars = wines.index % 4 == 0, cultivars.to_numpy() + 1
+X, y, X_test, y_test = wines[~tested], cultivars[~tested], wines[tested], cultivars[tested]"""
 
 
 def run(arguments: Namespace) -> None:
     check_outputs([], [arguments.roc, arguments.report])
     wines, cultivars = load_wine(return_X_y=True, as_frame=True)
-    tested, y = wines.index % 4 == 3, cultivars + 1
+    wines.index += 1
+    tested, y = wines.index % 4 == 0, cultivars.to_numpy() + 1
     analysis = analyse(
         PLSDA(),
         wines[~tested],
@@ -32,7 +33,7 @@ def run(arguments: Namespace) -> None:
         n_permutations=199,
     )
     note = (
-        f"scikit-learn's wine data: {len(wines)} wines of {y.nunique()} cultivars, "
+        f"scikit-learn's wine data: {len(wines)} wines of {y.max()} cultivars, "
         f"{wines.shape[1]} variables. Every fourth wine is kept for the test."
     )
     present(analysis, arguments, "Wine cultivars", [note], _SETUP)

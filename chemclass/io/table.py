@@ -33,7 +33,8 @@ def name_key(name: object) -> str:
 
 def is_numeric(name: object) -> bool:
     """Tell whether a name is a number, such as a wavelength or a position."""
-    return isfinite(cell_number(name_key(name)))
+    key = name_key(name)
+    return key[-1:].isdigit() and isfinite(cell_number(key))
 
 
 def as_names(names: Names | None) -> list[str]:

@@ -36,7 +36,9 @@ ASSIGNMENTS = ("bayes", "max", "argmax")
 
 
 class PLSDA(TransformerMixin, ProbabilisticClassifier, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
-    """PLS2 on 0/1 class membership, with the numbers of the Classification toolbox.
+    """Partial least squares discriminant analysis (PLS-DA).
+
+    NIPALS PLS2 on 0/1 class membership, with the numbers of the Classification toolbox.
 
     Parameters
     ----------
