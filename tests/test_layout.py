@@ -1,0 +1,34 @@
+"""The imports between the subpackages are those that docs/architecture.md allows."""
+
+import ast
+from pathlib import Path
+
+import pytest
+
+import chemclass
+
+PACKAGE = Path(chemclass.__file__).parent
+LEVELS = {"plots": 0, "algebra": 0, "measures": 1, "models": 2, "validation": 3, "io": 4}
+LEVELS |= {"toolbox": 5, "report": 5, "cli": 6}
+
+
+def imported_at_run_time(node):
+    if isinstance(node, ast.ImportFrom):
+        yield from (f"{node.module}.{alias.name}" for alias in node.names)
+    elif isinstance(node, ast.Import):
+        yield from (alias.name for alias in node.names)
+    elif not (isinstance(node, ast.If) and ast.unparse(node.test) == "TYPE_CHECKING"):
+        for child in ast.iter_child_nodes(node):
+            yield from imported_at_run_time(child)
+
+
+@pytest.mark.parametrize("name", LEVELS)
+def test_a_subpackage_imports_only_from_below(name):
+    allowed = {other for other, level in LEVELS.items() if level < LEVELS[name]} | {name}
+    if name == "measures":
+        allowed.remove("algebra")
+    for path in (PACKAGE / name).rglob("*.py"):
+        for module in imported_at_run_time(ast.parse(path.read_text(encoding="utf-8"))):
+            top, second, *_ = [*module.split("."), ""]
+            assert top != "chemclass" or second in allowed or second not in LEVELS, (path, module)
+            assert "._" not in module.replace(".__", ""), (path, module)
