@@ -18,7 +18,7 @@ from chemclass.algebra.thresholds import NormalCurves
 # In floats. Folds share each reading of X, so their batches are as large as memory allows;
 # labellings share a small matrix, and their batches should stay in the processor's cache.
 _FOLD_BUDGET = 12_000_000
-_LABELLING_BUDGET = 1_000_000
+_CACHE_BUDGET = 1_000_000
 
 
 @dataclass(eq=False)
@@ -119,7 +119,7 @@ class _Job:
         """Make batches of the labellings of one fold, which all share its scaled X."""
         batch = self._shared_batch(*self._scale(slice(fold, fold + 1)))
         floats = self._model_floats(*batch.matrix.shape)
-        budget = max(_LABELLING_BUDGET, min(batch.matrix.size * 16, _FOLD_BUDGET))
+        budget = max(_CACHE_BUDGET, min(batch.matrix.size * 16, _FOLD_BUDGET))
         for piece in pieces(len(self.labellings), floats, budget):
             found = nipals(batch, one_hot(self.labellings[piece], self.n_classes), self.depth)
             scores = found.scores.take(self.folds[fold].test, axis=2)
@@ -128,7 +128,10 @@ class _Job:
     def _scale(self, folds: slice) -> tuple[Floats, FoldScalings]:
         counts = fold_weights(self.folds[folds], len(self.X))
         weights = counts.astype(float)
-        sums, squares = weights @ self.shifted, weights @ np.square(self.shifted)
+        sums = weights @ self.shifted
+        squares = np.empty_like(sums)
+        for columns in pieces(self.X.shape[1], len(self.X), _CACHE_BUDGET):
+            squares[:, columns] = weights @ np.square(self.shifted[:, columns])
         return weights, scale_folds(self.X, self.shift, counts, self.scaling, sums, squares)
 
     def _shared_batch(self, weights: Floats, scalings: FoldScalings) -> Batch:

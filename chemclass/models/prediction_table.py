@@ -25,7 +25,8 @@ def prediction_table(model: Classifier, X: Any) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    responses, accepted, _ = model.decide(X)
+    # As `assign` does, take every row for a new one, even in a copy of the training set.
+    responses, accepted, _ = Classifier.decide(model, X)
     codes, names = sole_class(accepted), model.classes_.astype(str)
     reasons = np.full(len(codes), "", dtype=object)
     for row in np.flatnonzero(codes < 0):
