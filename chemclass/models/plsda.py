@@ -272,7 +272,7 @@ class PLSDA(TransformerMixin, ProbabilisticClassifier, auto_wrap_output_keys=Non
         return super().learnt_state() | lazy
 
     def _folds_share_work(self) -> bool:
-        return self.threshold != "youden" and not learns(parse_steps(self.row_treatment))
+        return self.threshold != "youden"
 
     @available_if(_folds_share_work)  # type: ignore[untyped-decorator]
     def predict_folds(
@@ -284,8 +284,14 @@ class PLSDA(TransformerMixin, ProbabilisticClassifier, auto_wrap_output_keys=Non
         values: Sequence[int] | None,
     ) -> Predictions:
         """Do what `predict_fold` does, for all folds and all labellings (labellings, rows)."""
-        treated = Rows.learn(X, parse_steps(self.row_treatment))[1]
-        return self._predict_treated(treated, len(classes), labellings, folds, values)
+        steps, parts = parse_steps(self.row_treatment), []
+        if not learns(steps):
+            treated = Rows.learn(X, steps)[1]
+            return self._predict_treated(treated, len(classes), labellings, folds, values)
+        for fold in folds:
+            treated = Rows.learn(X[fold.train(len(X))], steps)[0].apply(X)
+            parts.append(self._predict_treated(treated, len(classes), labellings, [fold], values))
+        return Predictions.joined(parts, axis=-1)
 
     def predict_fold(
         self,
