@@ -7,10 +7,10 @@ from functools import wraps
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from chemclass.algebra.arrays import Floats, Ints
-from chemclass.measures.checks import check_option
+from chemclass.measures.checks import check_option, check_positive
 from chemclass.models import inputs
 from chemclass.toolbox.measures import calc_class_string, class_numbers, is_text
 from chemclass.toolbox.structs import Struct
@@ -33,32 +33,22 @@ def matrix(X: Any, n_variables: int | None = None, name: str = "X") -> Floats:
     return values
 
 
+def scalar(value: Any) -> Any:
+    """Unwrap a number that MATLAB holds in a 1 × 1 array."""
+    return np.asarray(value).item() if np.size(value) == 1 else value
+
+
+def positive(name: str, value: Any, below: float = np.inf) -> float:
+    """Check a number above 0."""
+    check_positive(name, scalar(value), below)
+    return float(scalar(value))
+
+
 def count(name: str, value: Any, least: int = 1) -> int:
-    """Check a whole number, which MATLAB holds as a double, perhaps in a 1 × 1 array."""
-    number = np.asarray(value).item() if np.size(value) == 1 else value
+    """Check a whole number, which MATLAB holds as a double."""
+    number = scalar(value)
     whole = isinstance(number, float) and number.is_integer()
     return inputs.whole_number(name, int(number) if whole else number, least)
-
-
-def require_model(model: Any, kind: str) -> None:
-    """Refuse anything but a model struct of this `type`."""
-    found = model.get("type") if isinstance(model, Struct) else None
-    if found != kind:
-        what = f"of type {found!r}" if found else f"a {type(model).__name__} without a type"
-        raise TypeError(f"model must be a {kind!r} model struct and come after X, but is {what}.")
-
-
-def settings_of(model: Struct) -> Struct:
-    """Give a model's settings, which version 3.1 keeps under another name."""
-    settings: Struct = model.set if "set" in model else model.settings
-    return settings
-
-
-def stored_names(model: Struct) -> NDArray[np.object_]:
-    """Give a model's class names, or none if its classes are numbers."""
-    labels = model.get("labels")
-    names = labels.get("class_labels", ()) if isinstance(labels, Struct) else ()
-    return np.asarray(names, dtype=object).ravel()
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,6 +89,11 @@ class Classes:
             variable_labels=variable_labels, sample_labels=sample_labels, class_labels=self.names
         )
         return {"cv": np.empty(0), "labels": labels}
+
+
+def training_set(X: ArrayLike, class_: ArrayLike) -> tuple[Floats, Classes]:
+    values = matrix(X)
+    return values, Classes.read(class_, len(values))
 
 
 def assigned_fields(field: str, codes: Ints, names: Any) -> dict[str, Any]:

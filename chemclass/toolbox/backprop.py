@@ -10,24 +10,16 @@ from numpy.typing import ArrayLike
 from chemclass.algebra.arrays import Floats, one_hot
 from chemclass.measures.checks import check_option
 from chemclass.models.backprop import ASSIGNMENTS, Backpropagation, output_sweeps
-from chemclass.toolbox.arguments import (
-    Pretreatment,
-    count,
-    matrix,
+from chemclass.toolbox.arguments import Pretreatment, count, matrix, positive, scalar, training_set
+from chemclass.toolbox.classifiers import calculated_fields, cv_struct, predicted_fields
+from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing
+from chemclass.toolbox.stored import (
     require_model,
+    restored,
     settings_of,
+    stored_classes,
     stored_names,
 )
-from chemclass.toolbox.class_models import scalar
-from chemclass.toolbox.classifiers import (
-    calculated_fields,
-    cv_struct,
-    positive,
-    predicted_fields,
-    restored,
-    training_set,
-)
-from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
 
@@ -133,10 +125,13 @@ def backprop_estimator(model: Struct) -> Backpropagation:
     settings = settings_of(model)
     parameters, thresholds = _parameters(settings.network_settings), np.ravel(settings.thr)
     widths = [*parameters["hidden_neurons"], len(thresholds)]
+    preprocessing = stored_preprocessing(settings, settings.param)
     return restored(
         Backpropagation(**parameters),
         model,
-        preprocessing_=stored_preprocessing(settings, settings.param),
+        stored_classes(model, len(thresholds)),
+        len(preprocessing.columns.mean),
+        preprocessing_=preprocessing,
         weights_=[np.reshape(W, (-1, n)) for W, n in zip(_cells(model.W), widths, strict=True)],
         errors_=np.ravel(settings.error),
         output_range_=np.array([model.output_pred.min(axis=0), model.output_pred.max(axis=0)]),

@@ -8,15 +8,20 @@ from numpy.typing import ArrayLike
 from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.trees import Tree
 from chemclass.models.cart import CART
-from chemclass.toolbox.arguments import matrix, require_model, settings_of, stored_names
+from chemclass.toolbox.arguments import matrix, training_set
 from chemclass.toolbox.classifiers import (
     calculated_fields,
     cv_struct,
     predicted_fields,
     require_numbers,
-    restored,
     stored_training_set,
-    training_set,
+)
+from chemclass.toolbox.stored import (
+    require_model,
+    restored,
+    settings_of,
+    stored_classes,
+    stored_names,
 )
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
@@ -66,8 +71,9 @@ def cart_estimator(model: Struct) -> CART:
     tree = Tree(variable, np.ravel(nodes.cut), right, np.reshape(nodes.counts, (len(right), -1)))
     if ((variable >= 0) & (right <= np.arange(len(right)))).any():
         raise ValueError("model.settings.nodes is no tree: a branch leads back. Fit it again.")
-    unchanged = Preprocessing.learn(stored_training_set(model)[0], (), "none")[0]
-    return restored(CART(), model, preprocessing_=unchanged, tree_=tree)
+    X, classes = stored_training_set(model)[0], stored_classes(model, tree.counts.shape[1])
+    unchanged = Preprocessing.learn(X, (), "none")[0]
+    return restored(CART(), model, classes, X.shape[1], preprocessing_=unchanged, tree_=tree)
 
 
 def cartpred(X: ArrayLike, model: Struct) -> Struct:

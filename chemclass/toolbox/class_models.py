@@ -13,7 +13,6 @@ from chemclass.algebra.arrays import Bools, Floats
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.models.class_model import ClassModel, target_and_rest
-from chemclass.models.inputs import fingerprint
 from chemclass.toolbox.arguments import (
     COLUMN_TYPES,
     ROW_TYPES,
@@ -21,14 +20,18 @@ from chemclass.toolbox.arguments import (
     Pretreatment,
     both_forms,
     count,
-    matrix,
-    require_model,
-    settings_of,
-    stored_names,
+    scalar,
+    training_set,
 )
 from chemclass.toolbox.measures import calc_class_param_classmodelling, calc_class_string
 from chemclass.toolbox.pca import pca_project, pca_struct
-from chemclass.toolbox.pretreatment import row_settings, stored_preprocessing, variable_rows
+from chemclass.toolbox.pretreatment import row_settings
+from chemclass.toolbox.stored import (
+    require_model,
+    restored,
+    settings_of,
+    stored_names,
+)
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
 from chemclass.validation.grid import Grid
@@ -93,8 +96,7 @@ class Task:
 
     @classmethod
     def read(cls, X: ArrayLike, class_: ArrayLike, target_class: Any, form: Pretreatment) -> "Task":
-        values = matrix(X)
-        classes = Classes.read(class_, len(values))
+        values, classes = training_set(X, class_)
         given = scalar(target_class)
         known = classes.names.tolist() or list(range(1, classes.numbers.max() + 1))
         if isinstance(given, str):
@@ -188,35 +190,13 @@ def stored_target(model: Struct, kind: str) -> Any:
     return str(names[number - 1])
 
 
-def stored_pca(model: Struct, struct: Struct) -> tuple[Preprocessing, Pca]:
-    """Rebuild the PCA `struct` that a class model holds."""
-    preprocessing = stored_preprocessing(model.settings, struct.settings.param)
-    n_components = np.size(struct.E)
-    loadings = variable_rows(struct.L, n_components, preprocessing)
-    n_samples = np.size(struct["T"]) // n_components
-    return preprocessing, Pca(loadings, np.ravel(struct.settings.Efull), n_samples)
-
-
-def restored(fitted: Estimator, model: Struct, space: Any, threshold: float) -> Estimator:
+def with_class_model(fitted: Estimator, model: Struct, space: Any, threshold: float) -> Estimator:
     """Make an estimator, whose target is set, hold one class's model."""
     settings, columns = model.settings, space.preprocessing.columns
     fitted.set_params(scaling=columns.kind, row_treatment=settings.get("preprocess_rows", "none"))
-    training = matrix(settings.raw_data, len(columns.mean)) if "raw_data" in settings else None
-    fitted.__dict__.update(
-        classes_=target_and_rest(fitted.target),
-        n_features_in_=len(columns.mean),
-        variables_=None,
-        fingerprint_=None if training is None else fingerprint(training),
-        class_models_=[space],
-        thresholds_=np.array([threshold, -threshold]),
-    )
-    return fitted
+    state = {"class_models_": [space], "thresholds_": np.array([threshold, -threshold])}
+    return restored(fitted, model, target_and_rest(fitted.target), len(columns.mean), **state)
 
 
 def predicted_fields(fitted: ClassModel[Any], accepted: Bools) -> dict[str, Any]:
     return accepted_fields("class_pred", accepted, _two_names(fitted.target))
-
-
-def scalar(value: Any) -> Any:
-    """Unwrap a number that MATLAB holds in a 1 × 1 array."""
-    return np.asarray(value).item() if np.size(value) == 1 else value

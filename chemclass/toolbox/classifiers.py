@@ -1,33 +1,16 @@
 """What the routines of kNN, discriminant analysis, SVM, CART and back-propagation share."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from chemclass.algebra.arrays import Floats, sole_class
-from chemclass.measures.checks import check_positive
-from chemclass.models.base import Classifier
-from chemclass.models.inputs import fingerprint
 from chemclass.models.predictions import Decision
-from chemclass.toolbox.arguments import Classes, assigned_fields, matrix, settings_of, stored_names
-from chemclass.toolbox.class_models import scalar
+from chemclass.toolbox.arguments import Classes, assigned_fields, training_set
 from chemclass.toolbox.measures import calc_class_param
+from chemclass.toolbox.stored import Estimator, restored, settings_of, stored_classes
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Validated
-
-Estimator = TypeVar("Estimator", bound=Classifier)
-
-
-def training_set(X: ArrayLike, class_: ArrayLike) -> tuple[Floats, Classes]:
-    values = matrix(X)
-    return values, Classes.read(class_, len(values))
-
-
-def positive(name: str, value: Any, below: float = np.inf) -> float:
-    """Check a number above 0, which may come in a 1 × 1 array."""
-    check_positive(name, scalar(value), below)
-    return float(scalar(value))
 
 
 def calculated_fields(decision: Decision, classes: Classes) -> dict[str, Any]:
@@ -53,24 +36,11 @@ def stored_training_set(model: Struct) -> tuple[Floats, Classes]:
     return training_set(settings.raw_data, np.ravel(settings["class"]))
 
 
-def with_names(fitted: Estimator, model: Struct) -> Estimator:
-    """Give an estimator of class numbers the class names of a model struct, if it has any."""
-    if len(names := stored_names(model)):
-        fitted.classes_ = names
-    return fitted
-
-
-def restored(fitted: Estimator, model: Struct, **state: Any) -> Estimator:
-    """Give an estimator the state read from a model struct, and what `fit` itself records."""
+def refitted(native: Estimator, model: Struct) -> Estimator:
+    """Fit an estimator to the samples in a model struct, for a method that stores nothing else."""
     X, classes = stored_training_set(model)
-    fitted.__dict__.update(
-        state,
-        classes_=np.unique(classes.numbers),
-        n_features_in_=X.shape[1],
-        variables_=None,
-        fingerprint_=fingerprint(X),
-    )
-    return with_names(fitted, model)
+    native.fit(X, classes.numbers)
+    return restored(native, model, stored_classes(model, len(native.classes_)), X.shape[1])
 
 
 def require_numbers(model: Struct, field: str, routine: str) -> None:

@@ -15,20 +15,21 @@ from chemclass.toolbox.arguments import (
     both_forms,
     count,
     matrix,
-    require_model,
-    settings_of,
-    stored_names,
+    training_set,
 )
 from chemclass.toolbox.classifiers import (
     calculated_fields,
     cv_struct,
     predicted_fields,
-    stored_training_set,
-    training_set,
-    with_names,
+    refitted,
 )
 from chemclass.toolbox.pca import optional_components, pca_struct
 from chemclass.toolbox.pretreatment import row_settings
+from chemclass.toolbox.stored import (
+    require_model,
+    settings_of,
+    stored_names,
+)
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
 from chemclass.validation.grid import make_grid
@@ -96,11 +97,11 @@ def dafit(
 def da_estimator(model: Struct) -> DiscriminantAnalysis:
     """Give the native estimator, learnt from a model struct's samples as MATLAB's `classify` is."""
     require_model(model, "da")
-    settings, (X, classes) = settings_of(model), stored_training_set(model)
+    settings = settings_of(model)
     is_pretreated = settings.keys() & {"pret_type", "preprocess_columns"}
     form = Pretreatment.of_settings(settings) if is_pretreated else _UNSCALED
     native = _estimator(settings.class_prob, settings.method, settings.get("num_comp"), form)
-    return with_names(native.fit(X, classes.numbers), model)
+    return refitted(native, model)
 
 
 def dapred(X: ArrayLike, model: Struct) -> Struct:

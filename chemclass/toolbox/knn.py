@@ -15,18 +15,19 @@ from chemclass.toolbox.arguments import (
     both_forms,
     count,
     matrix,
-    require_model,
-    settings_of,
+    training_set,
 )
 from chemclass.toolbox.classifiers import (
     calculated_fields,
     cv_struct,
     predicted_fields,
-    stored_training_set,
-    training_set,
-    with_names,
+    refitted,
 )
 from chemclass.toolbox.pretreatment import param_struct, row_settings
+from chemclass.toolbox.stored import (
+    require_model,
+    settings_of,
+)
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
 from chemclass.validation.grid import make_grid
@@ -106,9 +107,9 @@ def knnpred(
 def knn_estimator(model: Struct) -> KNN:
     """Give the native estimator with a model struct's samples and settings."""
     require_model(model, "knn")
-    settings, (X, classes) = settings_of(model), stored_training_set(model)
+    settings = settings_of(model)
     native = _estimator(settings.K, settings.dist_type, Pretreatment.of_settings(settings), KNN)
-    return with_names(native.fit(X, classes.numbers), model)
+    return refitted(native, model)
 
 
 @both_forms

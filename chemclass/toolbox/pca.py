@@ -11,19 +11,28 @@ from chemclass.algebra.pca import Pca
 from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.projection import Projection
 from chemclass.algebra.rows import parse_steps
-from chemclass.toolbox.arguments import Pretreatment, both_forms, count, matrix, require_model
+from chemclass.toolbox.arguments import (
+    Pretreatment,
+    both_forms,
+    count,
+    matrix,
+    scalar,
+)
 from chemclass.toolbox.pretreatment import (
     param_struct,
     row_settings,
     stored_preprocessing,
     variable_rows,
 )
+from chemclass.toolbox.stored import (
+    require_model,
+)
 from chemclass.toolbox.structs import Struct
 
 
 def optional_components(num_comp: Any = None) -> int | Literal["auto"] | None:
     """Read a `num_comp` for which NaN means no PCA, and 0 an automatic count."""
-    number = np.asarray(num_comp).item() if np.size(num_comp) == 1 else num_comp
+    number = scalar(num_comp)
     if number is None or (isinstance(number, float) and np.isnan(number)):
         return None
     return count("num_comp", number, least=0) or "auto"
@@ -67,6 +76,15 @@ def pca_struct(X: Floats, preprocessing: Preprocessing, pca: Pca, form: Pretreat
     )
 
 
+def stored_pca(struct: Struct, owner: Struct) -> tuple[Preprocessing, Pca]:
+    """Rebuild what a PCA struct holds; the model that owns it names the row treatment."""
+    settings, n_components = struct.settings, np.size(struct.E)
+    preprocessing = stored_preprocessing(owner.settings, settings.param)
+    loadings = variable_rows(struct.L, n_components, preprocessing)
+    n_samples = np.size(struct["T"]) // n_components
+    return preprocessing, Pca(loadings, np.ravel(settings.Efull), n_samples)
+
+
 @both_forms
 def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
     """Fit a PCA of at most min(n, p) − 1 components to the scaled X, without centring it again."""
@@ -80,9 +98,7 @@ def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
 def pca_project(X: ArrayLike, model: Struct) -> Struct:
     """Give the model with `Tpred`, `Thot_pred`, `Tcont_pred`, `Qres_pred` and `Qcont_pred`."""
     require_model(model, "pca")
-    preprocessing = stored_preprocessing(model.settings, model.settings.param)
+    preprocessing, pca = stored_pca(model, model)
     scaled = preprocessing.apply(matrix(X, len(preprocessing.columns.mean)))
-    variances = np.ravel(model.E)
-    loadings = variable_rows(model.L, len(variances), preprocessing)
-    projection = Projection(scaled, scaled @ loadings, loadings, variances)
+    projection = Projection(scaled, scaled @ pca.loadings, pca.loadings, np.ravel(model.E))
     return Struct(model | {"Tpred": projection.scores} | distance_fields(projection, "_pred"))

@@ -13,18 +13,14 @@ from chemclass.algebra.projection import Projection
 from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves, unit_shift
 from chemclass.measures.checks import check_option
-from chemclass.models.inputs import fingerprint
 from chemclass.models.plsda import PLSDA
 from chemclass.toolbox.arguments import (
-    Classes,
     Pretreatment,
     assigned_fields,
     both_forms,
     count,
     matrix,
-    require_model,
-    settings_of,
-    stored_names,
+    training_set,
 )
 from chemclass.toolbox.measures import calc_class_param
 from chemclass.toolbox.pca import distance_fields
@@ -34,6 +30,13 @@ from chemclass.toolbox.pretreatment import (
     row_settings,
     stored_preprocessing,
     variable_rows,
+)
+from chemclass.toolbox.stored import (
+    require_model,
+    restored,
+    settings_of,
+    stored_classes,
+    stored_names,
 )
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.underflow import plain_probabilities, plain_thresholds
@@ -96,8 +99,7 @@ def plsdafit(
     >>> plsdafit(X, y + 1, 2, "auto", "bayes").class_param.conf_mat.tolist()
     [[57, 0, 0, 2], [0, 65, 1, 5], [0, 0, 46, 2]]
     """
-    values = matrix(X)
-    classes = Classes.read(class_, len(values))
+    values, classes = training_set(X, class_)
     fitted = _estimator(comp, pret_type, assign_method).fit(values, classes.numbers)
     model = Struct(type="plsda", **_judged(fitted, values, "class_calc", classes.names))
     codes = classes.numbers - 1
@@ -154,13 +156,10 @@ def plsdapred(X: ArrayLike, model: Struct) -> Struct:
 def plsda_estimator(model: Struct) -> PLSDA:
     """Give the native estimator with a model struct's numbers."""
     fitted = _restored(model, PLSDA())
-    if len(names := stored_names(model)):
-        fitted.classes_ = names
     settings = settings_of(model)
     if "raw_data" in settings and "class" in settings:
         X = matrix(settings.raw_data, fitted.n_features_in_)
         codes = np.ravel(settings["class"]).astype(np.intp) - 1
-        fitted.fingerprint_ = fingerprint(X)
         fitted.keep_training_rows(fitted.preprocessing_.apply(X), codes, None)
     else:
         fitted.q_limit_ = fitted.new_q_limit_ = float(settings.get("qlim", np.nan))
@@ -190,11 +189,11 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
     shift = unit_shift(member.sum(axis=1)[:, None], NormalCurves(*curves[..., None]))[:, 0]
     if fitted.assignment == "max" and takes_largest_response(model):
         fitted.assignment, shift = "argmax", np.zeros(len(Q))
-    fitted.__dict__.update(
-        classes_=np.arange(1, len(Q) + 1),
-        n_features_in_=len(P),
-        variables_=None,
-        fingerprint_=None,
+    return restored(
+        fitted,
+        model,
+        stored_classes(model, len(Q)),
+        len(P),
         preprocessing_=preprocessing,
         x_scores_=T,
         y_scores_=U,
@@ -207,7 +206,6 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
         response_shift_=shift,
         thresholds_=thresholds,
     )
-    return fitted
 
 
 def takes_largest_response(model: Struct) -> bool:
@@ -231,8 +229,7 @@ def plsdacv(
     **draws: Unpack[Draws],
 ) -> Struct:
     """Cross-validate PLS-DA by 'vene', 'cont', 'boot' or 'rand'."""
-    values = matrix(X)
-    classes = Classes.read(class_, len(values))
+    values, classes = training_set(X, class_)
     model = _estimator(comp, pret_type, assign_method)
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
     components = {"num_comp" if pret_type.rows is None else "num_lv": model.n_components}
@@ -256,11 +253,8 @@ def plsdacompsel(
     **draws: Unpack[Draws],
 ) -> Struct:
     """Give the cross-validated `er`, `ner` and `not_ass` of 1, 2, … components."""
-    values = matrix(X)
-    numbers, model = (
-        Classes.read(class_, len(values)).numbers,
-        _estimator(1, pret_type, assign_method),
-    )
-    found = validate(model, values, numbers, cv_type, cv_groups, component_grid(values), **draws)
+    values, classes = training_set(X, class_)
+    model, grid = _estimator(1, pret_type, assign_method), component_grid(values)
+    found = validate(model, values, classes.numbers, cv_type, cv_groups, grid, **draws)
     settings = Struct(pret_type.settings() | found.settings, assign_method=assign_method)
     return Struct(found.curves("er", "ner", "not_ass"), settings=settings)

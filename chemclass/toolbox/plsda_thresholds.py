@@ -7,7 +7,12 @@ from chemclass.algebra.arrays import Bools, Floats, Ints, one_hot, sole_class
 from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves
 from chemclass.measures import falling_thresholds, roc_from_codes, sweep_auc, sweep_rates
-from chemclass.toolbox.arguments import Classes, matrix, require_model, settings_of, stored_names
+from chemclass.toolbox.arguments import Classes, matrix
+from chemclass.toolbox.stored import (
+    require_model,
+    settings_of,
+    stored_classes,
+)
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.underflow import plain_thresholds
 
@@ -75,9 +80,8 @@ def plsdaroc(model: Struct, doplot: int = 1) -> Struct:
     if doplot:
         from chemclass.plots import plot_sweep
 
-        names = stored_names(model)
         curves = roc_from_codes(
-            names if len(names) else np.arange(1, len(areas) + 1),
+            stored_classes(model, len(areas)),
             np.argmax(settings.y, axis=1),
             model.yc,
             steps=100,

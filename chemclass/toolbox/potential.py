@@ -8,18 +8,16 @@ from numpy.typing import ArrayLike
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.algebra.density import Density, percentile_neighbours
 from chemclass.models.potential import PotentialFunctions, check_percentile, check_smoothing
-from chemclass.toolbox.arguments import Pretreatment, matrix
+from chemclass.toolbox.arguments import Pretreatment, matrix, scalar
 from chemclass.toolbox.class_models import (
     Task,
     predicted_fields,
-    restored,
-    scalar,
-    stored_pca,
     stored_target,
     takes_target,
+    with_class_model,
     within_variables,
 )
-from chemclass.toolbox.pca import optional_components
+from chemclass.toolbox.pca import optional_components, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing, variable_rows
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws
@@ -110,7 +108,7 @@ def _restored(method: type[Estimator], model: Struct) -> Estimator:
     """Give an estimator with the struct's numbers; its threshold is still a plain potential."""
     target, settings = stored_target(model, "pf"), model.settings
     if isinstance(settings.get("model_pca"), Struct):
-        preprocessing, pca = stored_pca(model, settings.model_pca)
+        preprocessing, pca = stored_pca(settings.model_pca, model)
         n_components = pca.loadings.shape[1]
         points = np.reshape(settings.Xclass, (-1, n_components)).astype(float)
     else:
@@ -121,7 +119,7 @@ def _restored(method: type[Estimator], model: Struct) -> Estimator:
     smoot, perc = scalar(settings.smoot), scalar(settings.perc)
     density = Density.around(points, preprocessing, pca, np.array([smoot], dtype=float))
     fitted = method(smoot, n_components, target=target, percentile=perc)
-    return restored(fitted, model, density, float(scalar(settings.thr)))
+    return with_class_model(fitted, model, density, float(scalar(settings.thr)))
 
 
 def potpred(X: ArrayLike, model: Struct) -> Struct:

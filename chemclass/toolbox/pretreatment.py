@@ -10,7 +10,11 @@ from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.rows import Rows, parse_steps
 from chemclass.algebra.scaling import Scaling
 from chemclass.measures.checks import check_option
-from chemclass.toolbox.arguments import ROW_TYPES, Pretreatment, matrix
+from chemclass.toolbox.arguments import (
+    ROW_TYPES,
+    Pretreatment,
+    matrix,
+)
 from chemclass.toolbox.structs import Struct
 
 

@@ -10,18 +10,16 @@ from chemclass.algebra.subspace import Subspace
 from chemclass.models.simca import SIMCA
 from chemclass.models.subspace_model import distance_sweep
 from chemclass.models.uneq import UNEQ
-from chemclass.toolbox.arguments import Pretreatment, count, matrix
+from chemclass.toolbox.arguments import Pretreatment, count, matrix, scalar
 from chemclass.toolbox.class_models import (
     Task,
     predicted_fields,
-    restored,
-    scalar,
-    stored_pca,
     stored_target,
     takes_target,
+    with_class_model,
     within_variables,
 )
-from chemclass.toolbox.pca import distance_fields
+from chemclass.toolbox.pca import distance_fields, stored_pca
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, component_grid
 
@@ -70,12 +68,13 @@ def _fit(method: type[Method], task: Task, num_comp: int) -> Struct:
 
 def _restored(method: type[Method], model: Struct) -> Method:
     target = stored_target(model, method.__name__.lower())
-    preprocessing, pca = stored_pca(model, model.modelpca)
+    preprocessing, pca = stored_pca(model.modelpca, model)
     tlim, qlim = scalar(model.tlim), scalar(model.get("qlim", 0))
     weights = np.array([[1 / tlim], [1 / qlim if qlim > 0 else 0.0]])
     n_components = pca.loadings.shape[1]
     space = Subspace(preprocessing, pca, np.array([n_components]), weights)
-    return restored(method(n_components, target=target), model, space, -scalar(model.settings.thr))
+    fitted = method(n_components, target=target)
+    return with_class_model(fitted, model, space, -scalar(model.settings.thr))
 
 
 def _predict(fitted: SIMCA | UNEQ, X: ArrayLike) -> Struct:

@@ -15,22 +15,24 @@ from chemclass.toolbox.arguments import (
     Pretreatment,
     both_forms,
     matrix,
-    require_model,
-    settings_of,
-    stored_names,
+    positive,
+    training_set,
 )
-from chemclass.toolbox.class_models import stored_pca
 from chemclass.toolbox.classifiers import (
     calculated_fields,
     cv_struct,
-    positive,
     predicted_fields,
     require_numbers,
-    restored,
-    training_set,
 )
-from chemclass.toolbox.pca import optional_components, pca_struct
+from chemclass.toolbox.pca import optional_components, pca_struct, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, row_settings, stored_preprocessing
+from chemclass.toolbox.stored import (
+    require_model,
+    restored,
+    settings_of,
+    stored_classes,
+    stored_names,
+)
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
 from chemclass.validation.grid import Grid
@@ -161,11 +163,14 @@ def svm_estimator(model: Struct) -> SVM:
         (np.ravel(model.alpha) * np.ravel(support.signs))[None],
         np.ravel(model.bias),
     )
+    preprocessing = stored_preprocessing(settings, settings.param)
     return restored(
         SVM(**parameters),
         model,
-        preprocessing_=stored_preprocessing(settings, settings.param),
-        pca_=stored_pca(model, settings.model_pca)[1] if "model_pca" in settings else None,
+        stored_classes(model, 2),
+        len(preprocessing.columns.mean),
+        preprocessing_=preprocessing,
+        pca_=stored_pca(settings.model_pca, model)[1] if "model_pca" in settings else None,
         machines_=machines,
         sigmoids_=np.reshape(support.sigmoid, (1, 2)),
     )

@@ -1,0 +1,55 @@
+"""Reading a model struct, and giving its numbers to an estimator."""
+
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chemclass.models.base import Classifier
+from chemclass.models.inputs import fingerprint
+from chemclass.toolbox.arguments import matrix
+from chemclass.toolbox.structs import Struct
+
+Estimator = TypeVar("Estimator", bound=Classifier)
+
+
+def require_model(model: Any, kind: str) -> None:
+    """Refuse anything but a model struct of this `type`."""
+    found = model.get("type") if isinstance(model, Struct) else None
+    if found != kind:
+        what = f"of type {found!r}" if found else f"a {type(model).__name__} without a type"
+        raise TypeError(f"model must be a {kind!r} model struct and come after X, but is {what}.")
+
+
+def settings_of(struct: Struct) -> Struct:
+    """Give a struct's settings, which version 3.1 keeps under another name."""
+    settings = struct.get("set", struct.get("settings"))
+    return settings if isinstance(settings, Struct) else Struct()
+
+
+def stored_names(model: Struct) -> NDArray[np.object_]:
+    """Give a model's class names, or none if its classes are numbers."""
+    labels = model.get("labels")
+    names = labels.get("class_labels", ()) if isinstance(labels, Struct) else ()
+    return np.asarray(names, dtype=object).ravel()
+
+
+def stored_classes(model: Struct, n_classes: int) -> NDArray[Any]:
+    """Give a model's class names, or else its class numbers."""
+    names = stored_names(model)
+    return names if len(names) else np.arange(1, n_classes + 1)
+
+
+def restored(
+    fitted: Estimator, model: Struct, classes: NDArray[Any], n_variables: int, **state: Any
+) -> Estimator:
+    """Give an estimator the state read from a model struct, and what `fit` itself records."""
+    training = settings_of(model).get("raw_data")
+    fitted.__dict__.update(
+        state,
+        classes_=classes,
+        n_features_in_=n_variables,
+        variables_=None,
+        fingerprint_=None if training is None else fingerprint(matrix(training, n_variables)),
+    )
+    return fitted
