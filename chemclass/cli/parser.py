@@ -24,6 +24,7 @@ def make_parser() -> ArgumentParser:
         ("fit", "fit and validate a model, and draw its ROC curves", _fit),
         ("predict", "assign new samples with a saved model", _predict),
         ("measures", "measure predictions that were made elsewhere", _measures),
+        ("parity", "check that the toolbox's results in .mat files come out the same", _parity),
     ):
         add_options(
             commands.add_parser(name, help=text, description=f"{text[0].upper()}{text[1:]}.")
@@ -162,4 +163,15 @@ def _measures(parser: ArgumentParser) -> None:
     )
     _table(parser)
     parser.add_argument("--roc", metavar="FILE", help="draw the ROC curves: .png, .svg or .pdf")
+    _json(parser)
+
+
+def _parity(parser: ArgumentParser) -> None:
+    parser.add_argument("files", metavar="FILE", nargs="+", help="a workspace saved in MATLAB")
+    omitted = parser.add_argument_group("what a cv struct omits (default: found in the file)")
+    omitted.add_argument("--x", metavar="NAME", help="the variable that holds X")
+    omitted.add_argument("--y", metavar="NAME", help="the variable that holds the classes")
+    omitted.add_argument(
+        "--assign", choices=["bayes", "max", "largest"], type=str.lower, help="PLS-DA's rule"
+    )
     _json(parser)
