@@ -7,12 +7,17 @@ from .cart import cart_estimator as cart_estimator
 from .cart import cartcv as cartcv
 from .cart import cartfit as cartfit
 from .cart import cartpred as cartpred
+from .comparison import Comparison as Comparison
+from .comparison import assert_same as assert_same
+from .comparison import compare as compare
 from .da import da_estimator as da_estimator
 from .da import dacompsel as dacompsel
 from .da import dacv as dacv
 from .da import dafit as dafit
 from .da import damultinormality as damultinormality
 from .da import dapred as dapred
+from .files import load as load
+from .files import save as save
 from .knn import knn_estimator as knn_estimator
 from .knn import knncv as knncv
 from .knn import knnfit as knnfit
@@ -21,8 +26,10 @@ from .knn import knnpred as knnpred
 from .measures import calc_class_param as calc_class_param
 from .measures import calc_class_param_classmodelling as calc_class_param_classmodelling
 from .measures import calc_class_string as calc_class_string
+from .methods import to_native as to_native
 from .pca import pca_model as pca_model
 from .pca import pca_project as pca_project
+from .plsda import plsda_estimator as plsda_estimator
 from .plsda import plsdacompsel as plsdacompsel
 from .plsda import plsdacv as plsdacv
 from .plsda import plsdafit as plsdafit
@@ -39,6 +46,7 @@ from .pretreatment import data_pretreatment as data_pretreatment
 from .pretreatment import data_pretreatment_rows as data_pretreatment_rows
 from .pretreatment import redo_scaling as redo_scaling
 from .pretreatment import test_pretreatment as test_pretreatment
+from .recompute import parity as parity
 from .samples import make_test as make_test
 from .samples import wilks_lambda as wilks_lambda
 from .simca import simca_estimator as simca_estimator

@@ -120,7 +120,7 @@ class Pretreatment(NamedTuple):
 
     @classmethod
     def of_settings(cls, settings: Struct) -> "Pretreatment":
-        columns = settings.get("preprocess_columns") or settings.pret_type
+        columns = settings.get("preprocess_columns") or settings.get("scal") or settings.pret_type
         return cls.read(cls(columns, settings.get("preprocess_rows")))
 
     @property

@@ -12,6 +12,7 @@ from chemclass.measures.checks import check_option
 from chemclass.models.backprop import ASSIGNMENTS, Backpropagation, output_sweeps
 from chemclass.toolbox.arguments import Pretreatment, count, matrix, positive, scalar, training_set
 from chemclass.toolbox.classifiers import calculated_fields, cv_struct, predicted_fields
+from chemclass.toolbox.methods import Guess, Method, Unchecked
 from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing
 from chemclass.toolbox.stored import (
     require_model,
@@ -22,6 +23,7 @@ from chemclass.toolbox.stored import (
 )
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
+from chemclass.toolbox.workspace import Workspace
 
 _SETTINGS = ("num_hidden_neurons", "learning_rate", "alpha", "iter", "assignation_type")
 
@@ -161,3 +163,31 @@ def backpropagationcv(
     model = _ToolboxNetwork(**_parameters(settings), random_state=draws.get("random_state"))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
     return cv_struct(found, classes, {"network_settings": Struct(deepcopy(dict(settings)))})
+
+
+def _guesses(struct: Struct, workspace: Workspace) -> list[Guess]:
+    if "W" not in struct:
+        raise Unchecked("every fold's network starts from random weights")
+    settings, sizes = settings_of(struct).network_settings, list(map(np.size, struct.W))
+    drawn = [
+        Guess({"settings": settings, "initial_W": cell}, f"from the weights in {path}")
+        for path, cell in workspace.arrays
+        if cell.dtype == object
+        and list(map(np.size, cell.flat)) == sizes
+        and not np.array_equal(cell.flat[0], struct.W[0])
+    ]
+    # A single epoch applies no step, so it gives what follows from the final weights.
+    final = {"settings": Struct(settings, iter=1), "initial_W": struct.W}
+    note = "from its final weights, as the random starting weights are not in the file"
+    return drawn or [Guess(final, note, ("W", "error", "network_settings"))]
+
+
+METHOD = Method(
+    "backprop",
+    lambda fields: bool(fields & {"output_pred", "network_settings"}),
+    backprop_estimator,
+    backpropagationfit,
+    backpropagationpred,
+    backpropagationcv,
+    guesses=_guesses,
+)

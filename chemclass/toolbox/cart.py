@@ -16,6 +16,7 @@ from chemclass.toolbox.classifiers import (
     require_numbers,
     stored_training_set,
 )
+from chemclass.toolbox.methods import Method, never
 from chemclass.toolbox.stored import (
     require_model,
     restored,
@@ -91,3 +92,14 @@ def cartcv(
     model = CART(random_state=draws.get("random_state", 0))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
     return cv_struct(found, classes, {})
+
+
+_FIELDS = {"class_pred", "class_pred_string", "class_param", "settings", "cv_type", "cv_groups"}
+METHOD = Method(
+    "cart",
+    _FIELDS.issuperset,
+    cart_estimator,
+    cartfit,
+    cartpred,
+    guesses=never("MATLAB prunes a tree on random folds, and keeps it in an object of its own"),
+)

@@ -24,6 +24,7 @@ from chemclass.toolbox.arguments import (
     training_set,
 )
 from chemclass.toolbox.measures import calc_class_param_classmodelling, calc_class_string
+from chemclass.toolbox.methods import Guess, Unchecked
 from chemclass.toolbox.pca import pca_project, pca_struct
 from chemclass.toolbox.pretreatment import row_settings
 from chemclass.toolbox.stored import (
@@ -34,6 +35,7 @@ from chemclass.toolbox.stored import (
 )
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
+from chemclass.toolbox.workspace import Workspace
 from chemclass.validation.grid import Grid
 
 Estimator = TypeVar("Estimator", bound=ClassModel[Any])
@@ -200,3 +202,9 @@ def with_class_model(fitted: Estimator, model: Struct, space: Any, threshold: fl
 
 def predicted_fields(fitted: ClassModel[Any], accepted: Bools) -> dict[str, Any]:
     return accepted_fields("class_pred", accepted, _two_names(fitted.target))
+
+
+def target_guesses(struct: Struct, workspace: Workspace) -> list[Guess]:
+    if "target_class" not in settings_of(struct):
+        raise Unchecked("it is from toolbox 5.3 or before, which modelled all classes at once")
+    return [Guess()]

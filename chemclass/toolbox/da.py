@@ -23,6 +23,7 @@ from chemclass.toolbox.classifiers import (
     predicted_fields,
     refitted,
 )
+from chemclass.toolbox.methods import Method
 from chemclass.toolbox.pca import optional_components, pca_struct
 from chemclass.toolbox.pretreatment import row_settings
 from chemclass.toolbox.stored import (
@@ -175,3 +176,14 @@ def damultinormality(X: ArrayLike, doplot: int = 1) -> Struct:
     if doplot:
         result.figure = plot_multinormality(result.quantiles, result.distances).figure
     return result
+
+
+METHOD = Method(
+    "da",
+    lambda fields: "class_prob" in fields or fields & {"prob", "yc", "dist"} == {"prob"},
+    da_estimator,
+    dafit,
+    dapred,
+    dacv,
+    dacompsel,
+)

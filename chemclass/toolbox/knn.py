@@ -23,6 +23,7 @@ from chemclass.toolbox.classifiers import (
     predicted_fields,
     refitted,
 )
+from chemclass.toolbox.methods import Method
 from chemclass.toolbox.pretreatment import param_struct, row_settings
 from chemclass.toolbox.stored import (
     require_model,
@@ -151,3 +152,14 @@ def knnksel(
         class_pred=np.fromiter(cells, object, found.n_candidates),
         settings=Struct(pret_type.settings() | found.settings, dist_type=dist_type),
     )
+
+
+METHOD = Method(
+    "knn",
+    lambda fields: bool(fields & {"neighbors", "dist_type"}),
+    knn_estimator,
+    knnfit,
+    knnpred,
+    knncv,
+    knnksel,
+)

@@ -18,6 +18,7 @@ from chemclass.toolbox.arguments import (
     matrix,
     scalar,
 )
+from chemclass.toolbox.methods import Method
 from chemclass.toolbox.pretreatment import (
     param_struct,
     row_settings,
@@ -102,3 +103,6 @@ def pca_project(X: ArrayLike, model: Struct) -> Struct:
     scaled = preprocessing.apply(matrix(X, len(preprocessing.columns.mean)))
     projection = Projection(scaled, scaled @ pca.loadings, pca.loadings, np.ravel(model.E))
     return Struct(model | {"Tpred": projection.scores} | distance_fields(projection, "_pred"))
+
+
+METHOD = Method("pca", lambda fields: False, None, pca_model, pca_project)

@@ -1,12 +1,13 @@
 """PLS-DA: fit, predict, validate and select."""
 
+from collections.abc import Iterator
 from typing import Any, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.algebra import limits
-from chemclass.algebra.arrays import Floats, Ints, first_largest, one_hot, sole_class
+from chemclass.algebra.arrays import Bools, Floats, Ints, first_largest, one_hot, sole_class
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.pls import rotations
 from chemclass.algebra.projection import Projection
@@ -23,6 +24,7 @@ from chemclass.toolbox.arguments import (
     training_set,
 )
 from chemclass.toolbox.measures import calc_class_param
+from chemclass.toolbox.methods import Guess, Method
 from chemclass.toolbox.pca import distance_fields
 from chemclass.toolbox.plsda_thresholds import CURVE_FIELDS, response_curves, sweep_fields
 from chemclass.toolbox.pretreatment import (
@@ -41,7 +43,10 @@ from chemclass.toolbox.stored import (
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.underflow import plain_probabilities, plain_thresholds
 from chemclass.toolbox.validation import RANDOM_TYPES, Draws, component_grid, validate
+from chemclass.toolbox.workspace import Workspace
 
+# 'largest' is what 'max' meant up to version 5.0: the largest response as it stands.
+RULES = {"bayes": "bayes", "max": "max", "largest": "argmax"}
 Estimator = TypeVar("Estimator", bound=PLSDA)
 
 
@@ -52,13 +57,16 @@ class _ToolboxPLSDA(PLSDA):
     def _likelihood(self, responses: Floats, curves: NormalCurves) -> Floats:
         return np.fmax(plain_probabilities(responses, curves), -1.0)
 
+    def _largest(self, responses: Floats, curves: NormalCurves, shift: Floats) -> Bools:
+        return super()._largest(responses, curves, np.zeros_like(shift))
+
     def assigned_codes(self, responses: Floats) -> Ints:
         return sole_class(self._accept(responses.T))
 
 
 def _estimator(comp: int, form: Pretreatment, assign_method: str) -> _ToolboxPLSDA:
-    check_option("assign_method", assign_method, ("bayes", "max"))
-    return _ToolboxPLSDA(count("comp", comp), assignment=assign_method, **form.parameters())
+    check_option("assign_method", assign_method, RULES)
+    return _ToolboxPLSDA(count("comp", comp), assignment=RULES[assign_method], **form.parameters())
 
 
 def _judged(fitted: _ToolboxPLSDA, X: Floats, field: str, names: Any) -> dict[str, Any]:
@@ -157,9 +165,9 @@ def plsda_estimator(model: Struct) -> PLSDA:
     """Give the native estimator with a model struct's numbers."""
     fitted = _restored(model, PLSDA())
     settings = settings_of(model)
-    if "raw_data" in settings and "class" in settings:
+    if "raw_data" in settings:
         X = matrix(settings.raw_data, fitted.n_features_in_)
-        codes = np.ravel(settings["class"]).astype(np.intp) - 1
+        codes = np.argmax(settings.y, axis=1)
         fitted.keep_training_rows(fitted.preprocessing_.apply(X), codes, None)
     else:
         fitted.q_limit_ = fitted.new_q_limit_ = float(settings.get("qlim", np.nan))
@@ -181,14 +189,14 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
         curves = np.array(response_curves(yc, member))
     fitted.set_params(
         n_components=Q.shape[1],
-        assignment=settings.assign_method,
+        assignment=RULES[_rule(model)],
         scaling=preprocessing.columns.kind,
         row_treatment=settings.get("preprocess_rows", "none"),
     )
     R = rotations(W, P)
     shift = unit_shift(member.sum(axis=1)[:, None], NormalCurves(*curves[..., None]))[:, 0]
-    if fitted.assignment == "max" and takes_largest_response(model):
-        fitted.assignment, shift = "argmax", np.zeros(len(Q))
+    if fitted.assignment == "argmax":
+        shift = np.zeros(len(Q))
     return restored(
         fitted,
         model,
@@ -208,13 +216,18 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
     )
 
 
-def takes_largest_response(model: Struct) -> bool:
-    """Tell whether a model is from version 5.0 or before, whose 'max' ignored probabilities."""
+def _rule(model: Struct) -> str:
+    """Give a model's rule; no field says that its 'max' is that of version 5.0 or before."""
+    rule: str = settings_of(model).assign_method
+    check_option("assign_method", rule, RULES)
+    if rule != "max":
+        return rule
     if "prob" not in model or "mc" not in settings_of(model):
-        return True
+        return "largest"
     rules = (model.yc, np.fmax(model.prob, -1.0))
     largest, likeliest = (sole_class(first_largest(table.T)) + 1 for table in rules)
-    return bool((model.class_calc == largest).all() and (largest != likeliest).any())
+    is_old = (np.ravel(model.class_calc) == largest).all() and (largest != likeliest).any()
+    return "largest" if is_old else rule
 
 
 @both_forms
@@ -258,3 +271,41 @@ def plsdacompsel(
     found = validate(model, values, classes.numbers, cv_type, cv_groups, grid, **draws)
     settings = Struct(pret_type.settings() | found.settings, assign_method=assign_method)
     return Struct(found.curves("er", "ner", "not_ass"), settings=settings)
+
+
+def _guesses(struct: Struct, workspace: Workspace) -> Iterator[Guess]:
+    settings = settings_of(struct)
+    arguments = {"comp": settings.get("num_lv", settings.get("num_comp"))}
+    if "class_calc" in struct:
+        has_limits = not np.isnan([settings.get(name, np.nan) for name in ("tlim", "qlim")]).all()
+        arguments = {"comp": np.size(struct.Q) // np.size(settings.thr), "doqtlimit": has_limits}
+        rules = {_rule(struct): ""}
+    elif "assign_method" in settings:
+        rules = dict.fromkeys(
+            [settings.assign_method] + ["largest"] * (settings.assign_method == "max"), ""
+        )
+    elif workspace.assign:
+        rules = {workspace.assign: "as given"}
+    else:
+        models = sorted(workspace.models("plsda"), key=lambda m: m.struct.get("cv") is not struct)
+        rules = {}
+        for model in models:
+            rules.setdefault(_rule(model.struct), f"as in {model.path}")
+        rules |= {rule: "found by trying each rule" for rule in RULES if rule not in rules}
+    for rule, origin in rules.items():
+        is_old = rule == "largest" and settings.get("assign_method") != rule
+        name = "'max' of version 5.0 and before" if is_old else repr(rule)
+        note = f"rule {name} {origin}".strip()
+        yield Guess(arguments | {"assign_method": rule}, note, ("assign_method",) * is_old)
+
+
+METHOD = Method(
+    "plsda",
+    lambda fields: bool(fields & {"yc", "assign_method"}),
+    plsda_estimator,
+    plsdafit,
+    plsdapred,
+    plsdacv,
+    plsdacompsel,
+    _guesses,
+)

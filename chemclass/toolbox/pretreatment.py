@@ -38,7 +38,9 @@ def stored_preprocessing(settings: Struct, param: Struct) -> Preprocessing:
     """Rebuild what a model's settings and its `param` hold."""
     steps = parse_steps(settings.get("preprocess_rows"))
     mean = np.ravel(settings.px_row.mean_vector) if steps == ("msc",) else None
-    return Preprocessing(Rows(steps, (mean,) * len(steps)), stored_scaling(param))
+    return Preprocessing(
+        Rows(steps, (mean,) * len(steps)), stored_scaling(Struct(settings | param))
+    )
 
 
 def variable_rows(stored: ArrayLike, width: int, preprocessing: Preprocessing) -> Floats:

@@ -16,17 +16,19 @@ from chemclass.toolbox.class_models import (
     predicted_fields,
     stored_target,
     takes_target,
+    target_guesses,
     with_class_model,
     within_variables,
 )
+from chemclass.toolbox.methods import Method
 from chemclass.toolbox.pca import distance_fields, stored_pca
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, component_grid
 
-Method = TypeVar("Method", SIMCA, UNEQ)
+Estimator = TypeVar("Estimator", SIMCA, UNEQ)
 
 
-def _estimator(method: type[Method], task: Task, num_comp: int) -> Method:
+def _estimator(method: type[Estimator], task: Task, num_comp: int) -> Estimator:
     if task.member.all():
         raise ValueError(
             "class holds only the target, but the toolbox's threshold needs other samples too. "
@@ -48,7 +50,7 @@ def _distances(fitted: SIMCA | UNEQ, X: Floats) -> dict[str, Any]:
     return fields | {"Qres_reduced": reduced, "distance": np.hypot(fields["Thot_reduced"], reduced)}
 
 
-def _fit(method: type[Method], task: Task, num_comp: int) -> Struct:
+def _fit(method: type[Estimator], task: Task, num_comp: int) -> Struct:
     fitted = _estimator(method, task, num_comp).fit(task.X, task.y)
     (space,) = fitted.class_models_
     pca = task.pca_struct(space.preprocessing, space.pca)
@@ -66,7 +68,7 @@ def _fit(method: type[Method], task: Task, num_comp: int) -> Struct:
     )
 
 
-def _restored(method: type[Method], model: Struct) -> Method:
+def _restored(method: type[Estimator], model: Struct) -> Estimator:
     target = stored_target(model, method.__name__.lower())
     preprocessing, pca = stored_pca(model.modelpca, model)
     tlim, qlim = scalar(model.tlim), scalar(model.get("qlim", 0))
@@ -84,13 +86,13 @@ def _predict(fitted: SIMCA | UNEQ, X: ArrayLike) -> Struct:
 
 
 def _validate(
-    method: type[Method], task: Task, num_comp: int, cv: tuple[str, int], draws: Draws
+    method: type[Estimator], task: Task, num_comp: int, cv: tuple[str, int], draws: Draws
 ) -> Struct:
     settings = {"num_comp": count("num_comp", num_comp)}
     return task.cross_validated(_estimator(method, task, num_comp), cv, settings, **draws)
 
 
-def _select(method: type[Method], task: Task, cv: tuple[str, int], draws: Draws) -> Struct:
+def _select(method: type[Estimator], task: Task, cv: tuple[str, int], draws: Draws) -> Struct:
     grid = component_grid(task.X)
     grid = grid._replace(values=tuple(within_variables(a, task.X) for a in grid.values))
     return task.selection(_estimator(method, task, 1), cv, grid, {}, **draws)
@@ -204,3 +206,30 @@ def uneqcompsel(
     """Give the cross-validated `er`, `sensitivity` and `specificity` of 1, 2, … components."""
     task = Task.read(X, class_, target_class, pret_type)
     return _select(UNEQ, task, (cv_type, cv_groups), draws)
+
+
+def _validated(fields: set[str]) -> bool:
+    """Nothing in the `cv` and selection structs of SIMCA and UNEQ tells the two apart."""
+    return "target_class" in fields and not fields & {"smoot", "smoot_range"}
+
+
+SIMCA_METHOD = Method(
+    "simca",
+    lambda fields: _validated(fields) or "distance" in fields,
+    simca_estimator,
+    simcafit,
+    simcapred,
+    simcacv,
+    simcacompsel,
+    target_guesses,
+)
+UNEQ_METHOD = Method(
+    "uneq",
+    lambda fields: _validated(fields) or ("Thot_reduced" in fields and "distance" not in fields),
+    uneq_estimator,
+    uneqfit,
+    uneqpred,
+    uneqcv,
+    uneqcompsel,
+    target_guesses,
+)

@@ -24,6 +24,7 @@ from chemclass.toolbox.classifiers import (
     predicted_fields,
     require_numbers,
 )
+from chemclass.toolbox.methods import Method, never
 from chemclass.toolbox.pca import optional_components, pca_struct, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, row_settings, stored_preprocessing
 from chemclass.toolbox.stored import (
@@ -238,3 +239,15 @@ def svmcostsel(
     )
     tables = {name: row.reshape(len(model.scales), -1).T.squeeze() for name, row in figures.items()}
     return Struct(tables, settings=settings)
+
+
+METHOD = Method(
+    "svm",
+    lambda fields: bool(fields & {"kernel", "dist"}),
+    svm_estimator,
+    svmfit,
+    svmpred,
+    guesses=never(
+        "an SVM comes from the solver of MATLAB's Statistics Toolbox, which stops elsewhere"
+    ),
+)

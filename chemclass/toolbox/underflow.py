@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats
+from chemclass.algebra.arrays import Bools, Floats
 from chemclass.algebra.thresholds import GRID_STEPS, NormalCurves, bayes_thresholds
 
 
@@ -21,11 +21,18 @@ def plain_probabilities(responses: Floats, curves: NormalCurves) -> Floats:
         return member / (member + other)
 
 
+def underflows(thresholds: Floats, curves: NormalCurves) -> Bools:
+    """Tell at which thresholds a density is about to vanish, or has."""
+    rises = curves.member_mean > curves.other_mean
+    faint: Bools = (np.minimum(*_densities(thresholds, curves)) < 1e-280) & rises
+    return faint
+
+
 def plain_thresholds(curves: NormalCurves) -> Floats:
     """Give the native thresholds, or the first grid point at which both densities have vanished."""
     thresholds = bayes_thresholds(curves)
     gap = curves.member_mean - curves.other_mean
-    faint = (np.minimum(*_densities(thresholds, curves)) < 1e-280) & (gap > 0)
+    faint = underflows(thresholds, curves)
     if not faint.any():
         return thresholds
     affected = NormalCurves(*(moment[faint] for moment in curves))

@@ -72,6 +72,8 @@ def validate(
     cv: Any
     if is_random and "train_rows" in draws:
         trains = np.atleast_2d(draws["train_rows"]).astype(np.intp) - 1
+        if len(trains) != n_splits:
+            raise ValueError(f"train_rows holds {len(trains)} draws, but cv_groups is {n_splits}.")
         cv = [(train, np.setdiff1d(np.arange(len(X)), train)) for train in trains]
     else:
         seed = {"random_state": draws.get("random_state")} if is_random else {}

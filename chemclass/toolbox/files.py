@@ -1,0 +1,110 @@
+"""MATLAB workspaces, read into structs and written from them."""
+
+import re
+from collections.abc import Mapping
+from os import PathLike
+from typing import Any
+
+import numpy as np
+
+from chemclass.io.matfile import read_workspace, squeezed
+from chemclass.io.writing import atomic_path
+from chemclass.toolbox.structs import Struct
+
+_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
+# Any other vector is a column.
+_ROWS = {
+    *("conf_mat", "precision", "sensitivity", "specificity", "er", "ner", "not_ass", "auc"),
+    *("a", "s", "m", "M", "mc", "sc", "mnc", "snc", "thr", "thr_val", "class_thr"),
+    *("rmsec", "cumvar", "expvar", "Qres", "Thot_pred", "Qres_pred", "error", "average_svind"),
+    *("num_hidden_neurons", "smoot_range", "cost_seq", "kernelpar_seq"),
+    *("variable_labels", "class_labels", "class_labels_classmodelling"),
+}
+
+
+def load(path: str | PathLike[str]) -> Struct:
+    """Read a .mat file as a struct of its variables: vectors are 1-D, and 1 × 1 arrays numbers."""
+    workspace: Struct = as_structs(read_workspace(path))
+    return workspace
+
+
+def as_structs(value: Any) -> Any:
+    """Give a value as the toolbox's routines do, without changing the original."""
+    if isinstance(value, Mapping):
+        return Struct({name: as_structs(item) for name, item in value.items()})
+    if not isinstance(value, np.ndarray):
+        return value
+    if value.dtype != object:
+        return squeezed(value)
+    cells = np.fromiter(map(as_structs, value.flat), object, value.size)
+    return cells if cells.size == 1 else squeezed(cells.reshape(value.shape))
+
+
+def save(
+    path: str | PathLike[str], workspace: Mapping[str, Any] | None = None, /, **variables: Any
+) -> None:
+    """Write variables to a version 7 .mat file, with the toolbox's shapes and types.
+
+    >>> path = getfixture("tmp_path") / "results.mat"
+    >>> save(path, {"class": [1, 2]}, names=["oak", "ash"])
+    >>> load(path)
+    class: [1. 2.]
+    names: ['oak' 'ash']
+    """
+    from scipy.io import savemat
+
+    if not isinstance(workspace, Mapping | None):
+        raise TypeError("save takes variables by name, as in save(path, model=model), or a dict.")
+    if not (named := {**(workspace or {}), **variables}):
+        raise ValueError("There is nothing to save. Name it, as in save(path, model=model).")
+    content = _struct(named, "")
+    with atomic_path(path) as temporary:
+        savemat(
+            str(temporary), content, appendmat=False, long_field_names=True, do_compression=True
+        )
+
+
+def _struct(struct: Mapping[str, Any], prefix: str) -> dict[str, Any]:
+    for name in struct:
+        if not isinstance(name, str) or not _NAME.fullmatch(name):
+            raise ValueError(
+                f"Cannot save {prefix}{name}: MATLAB's names start with a letter, and have up to "
+                "63 letters, digits and underscores. Rename it."
+            )
+    rows = _row_fields(struct)
+    return {name: _value(item, f"{prefix}{name}", name in rows) for name, item in struct.items()}
+
+
+def _row_fields(struct: Mapping[str, Any]) -> set[str]:
+    if "class_pred" in struct and np.shape(struct["class_pred"]) == ():
+        return set(struct)  # One sample's results.
+    if "Thot_reduced" in struct:
+        return _ROWS - {"Qres"}
+    if "sensitivity" in struct and "settings" in struct:
+        return _ROWS - {"er", "sensitivity", "specificity"}
+    return _ROWS | ({"Thot"} if "exp_var" in struct else {"b"} if "yc" in struct else set())
+
+
+def _value(value: Any, name: str, is_row: bool) -> Any:
+    if isinstance(value, Mapping):
+        return _struct(value, f"{name}.")
+    if isinstance(value, str):
+        return value
+    try:
+        array = np.asarray(() if value is None else value)
+    except ValueError:  # Matrices of unequal sizes make a cell.
+        array = np.fromiter(value, object)
+    if array.dtype.kind in "iuf":
+        array = array.astype(float, copy=False)
+    elif array.dtype.kind in "OUT" and array.ndim:
+        cells = [_value(cell, f"{name}{{{i}}}", False) for i, cell in enumerate(array.flat, 1)]
+        is_row |= any(isinstance(cell, np.ndarray) for cell in cells)
+        array = np.fromiter(cells, object, len(cells)).reshape(array.shape)
+    elif array.dtype.kind not in "bc":
+        raise TypeError(
+            f"Cannot save {name}: a {type(value).__name__} has no counterpart in MATLAB. "
+            "Leave it out; for an estimator use chemclass.save_model."
+        )
+    if array.ndim > 1:
+        return array
+    return array.reshape((0, 0) if not array.size else (1, -1) if is_row else (-1, 1))
