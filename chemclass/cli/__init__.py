@@ -5,10 +5,11 @@ import os
 import sys
 import warnings
 from collections.abc import Sequence
+from functools import cache
 from importlib import import_module
-from typing import Any
 
 from chemclass.cli.parser import make_parser
+from chemclass.cli.wording import error_text
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -20,7 +21,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
-            warnings.showwarning = _show_warning
+            once = cache(_tell)  # Every fold may give the same warning.
+            warnings.showwarning = lambda message, *_, **__: once(f"warning: {message}")
             # Each command's libraries load only once it is chosen.
             status: int | None = import_module(f"{__name__}.{arguments.command}").run(arguments)
             sys.stdout.flush()
@@ -32,15 +34,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (OSError, ValueError, TypeError, MemoryError) as error:
-        named = isinstance(error, OSError) and error.filename
-        _tell(f"error: {error.filename}: {error.strerror}." if named else f"error: {error}")  # type: ignore[union-attr]
+        _tell(f"error: {error_text(error)}")
         return 2
     return status or 0
 
 
 def _tell(message: str) -> None:
     print("chemclass:", " ".join(message.splitlines()), file=sys.stderr)
-
-
-def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
-    _tell(f"warning: {message}")

@@ -1,6 +1,7 @@
 """`chemclass fit`."""
 
 import ast
+import re
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -11,36 +12,37 @@ from chemclass.algebra.rows import parse_steps
 from chemclass.cli.analysis import present
 from chemclass.cli.labels import as_label
 from chemclass.cli.output import check_outputs
+from chemclass.cli.wording import PARAMETERS, with_options
 from chemclass.io.dataset import Dataset
 from chemclass.io.model_file import save_model
 from chemclass.io.read import read_data
+from chemclass.io.table import is_numeric
 from chemclass.io.writing import check_figure_path, check_table_path, export
-from chemclass.measures.checks import check_option
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
 from chemclass.models.inputs import whole_number
 from chemclass.report.analysis import Analysis, analyse
 from chemclass.validation.splitters import SPLITTERS
 
-_PARAMETERS = {
-    "components": "n_components",
-    "scaling": "scaling",
-    "rows": "row_treatment",
-    "assign": "assignment",
-    "target": "target",
-}
-
 
 def run(arguments: Namespace) -> None:
     _check(arguments)
-    train_options, test_options = _read_options(arguments)
+    names = ("y", "x", "id", "groups", "ignore", "exclude_class", "sheet", "samples_in", "header")
+    train_options = {"path": arguments.data} | {name: getattr(arguments, name) for name in names}
+    train_options["allow_missing"] = arguments.impute or None
     train, test = read_data(**train_options), None
     assert train.y is not None
+    if 2 * (count := len(set(train.y))) > len(train.y) and not arguments.target:
+        raise ValueError(
+            f"--y {arguments.y} has {count} different values in {len(train.y)} samples, like an "
+            "id or a measurement. Give --y the classes."
+        )
     lines = [f"train = cc.read_data({_keywords(train_options)})"]
     lines += ["X, y, groups = train.table, train.y, train.groups"]
     tested: dict[str, Any] = {}
-    if test_options:
-        test = read_data(**test_options, like=train)
+    if arguments.test or arguments.x_test or arguments.sheet_test:
+        test_options = _test_options(arguments, train_options, train)
+        test = _read_test(test_options, train)
         tested = {"X_test": test.table, "y_test": test.y, "groups_test": test.groups}
         lines += [f"test = cc.read_data({_keywords(test_options)}, like=train)"]
         lines += ["X_test, y_test, groups_test = test.table, test.y, test.groups"]
@@ -69,6 +71,7 @@ def run(arguments: Namespace) -> None:
     if arguments.out:
         export(_predictions(analysis, train, test), arguments.out)
     notes = [train.summary, *train.notes, *([f"Test set: {test}", *test.notes] if test else [])]
+    notes = list(map(with_options, notes))
     files = [arguments.save, arguments.out]
     present(analysis, arguments, Path(arguments.data).name, notes, "\n".join(lines), files)
 
@@ -80,44 +83,52 @@ def _check(arguments: Namespace) -> None:
         check_figure_path(arguments.roc)
     if arguments.out:
         check_table_path(arguments.out)
-    check_option("--method", arguments.method, estimators())
+    if arguments.method not in estimators():
+        raise ValueError(f"--method {arguments.method} is unknown: use {', '.join(estimators())}.")
+    if arguments.jobs == 0:
+        raise ValueError("--jobs takes a number of processes, or -1 for all cores.")
     fewest_folds = 1 if arguments.cv in ("boot", "rand") else 2
     for name, least in (("components", 1), ("folds", fewest_folds), ("permutations", 0)):
         if getattr(arguments, name) is not None:
             whole_number(f"--{name}", getattr(arguments, name), least)
     whole_number("--seed", arguments.seed, 0, 2**63)
-    if not arguments.test and (arguments.x_test is None) != (arguments.y_test is None):
+    within = not (arguments.test or arguments.sheet_test)
+    if within and (arguments.x_test is None) != (arguments.y_test is None):
         raise ValueError("For a test set within DATA, give both --x-test and --y-test.")
 
 
-def _read_options(arguments: Namespace) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Give the keywords of `read_data` for the training set, and for the test set if any."""
-    names = ("y", "x", "id", "groups", "ignore", "exclude_class", "sheet", "samples_in", "header")
-    train = {"path": arguments.data} | {name: getattr(arguments, name) for name in names}
-    train["allow_missing"] = arguments.impute or None
-    test: dict[str, Any] = {}
-    if arguments.test or arguments.x_test:
-        path = arguments.test or arguments.data
-        # How a file is laid out is decided for each file; only .mat files need their X named again.
-        shared_x = arguments.x if Path(path).suffix.lower() == ".mat" else None
-        test = train | {"path": path, "sheet": None, "header": None}
-        test |= {"x": arguments.x_test or shared_x, "y": arguments.y_test or arguments.y}
-        if not arguments.test:
-            test |= {"id": None, "groups": "none"}
-    return (
-        {name: value for name, value in train.items() if value is not None},
-        {name: value for name, value in test.items() if value is not None},
-    )
+def _test_options(arguments: Namespace, options: dict[str, Any], train: Dataset) -> dict[str, Any]:
+    """Adapt the training set's keywords of `read_data` to the test set."""
+    path, y = arguments.test or arguments.data, arguments.y
+    if is_numeric(y) and train.layout and train.layout.y is not None:
+        y = train.layout.names[train.layout.y] or y  # Here the column may stand elsewhere.
+    # How a file is laid out is decided for each file; only .mat files need their X named again.
+    x = arguments.x if Path(path).suffix.lower() == ".mat" else None
+    options = options | {"path": path, "sheet": arguments.sheet_test, "header": None}
+    options |= {"x": arguments.x_test or x, "y": arguments.y_test or y}
+    if not (arguments.test or arguments.sheet_test):
+        options |= {"id": None, "groups": "none"}
+    return options
+
+
+def _read_test(options: dict[str, Any], train: Dataset) -> Dataset:
+    try:
+        return read_data(**options, like=train)
+    except ValueError as error:
+        message = re.sub(r"\(--(x|y|sheet)\)", r"(--\1-test)", str(error))
+        if "--y-test" in message or "class is missing" in message:
+            message += " For samples of unknown class, use --save and then chemclass predict."
+        raise ValueError(message) from None
 
 
 def _keywords(options: dict[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in options.items())
+    return ", ".join(f"{name}={value!r}" for name, value in options.items() if value is not None)
 
 
 def _model(arguments: Namespace, train: Dataset) -> tuple[Classifier, bool]:
     """Give the estimator, and whether its complexity is left to be chosen."""
     model = estimators()[arguments.method]()
-    given = [(f"--{o}", name, getattr(arguments, o)) for o, name in _PARAMETERS.items()]
+    given = [(f"--{o}", name, getattr(arguments, o)) for o, name in PARAMETERS.items()]
     given = [(option, name, value) for option, name, value in given if value is not None]
     for setting in arguments.set:
         name, _, text = setting.partition("=")
@@ -134,7 +145,10 @@ def _model(arguments: Namespace, train: Dataset) -> tuple[Classifier, bool]:
     if arguments.impute:
         model.row_treatment = "+".join(("impute", *parse_steps(model.row_treatment)))
     model.check_settings()
-    return model, model.tuned_parameter not in (None, *(name for _, name, _ in given))
+    select = model.tuned_parameter not in (None, *(name for _, name, _ in given))
+    if arguments.max_components and not (select and model.tuned_parameter == "n_components"):
+        raise ValueError("--max-components does not apply, as no components are being chosen.")
+    return model, select
 
 
 def _literal(text: str) -> Any:

@@ -31,6 +31,8 @@ def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -
             raise ValueError(f"{name} is named twice, and would be overwritten. Use another name.")
         if not path.parent.is_dir():
             raise ValueError(f"Cannot write {name}: the folder {Path(name).parent} does not exist.")
+        if path.is_dir():
+            raise ValueError(f"Cannot write {name}: it is a folder. Give a file name.")
         taken.add(path)
 
 

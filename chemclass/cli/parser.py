@@ -45,7 +45,10 @@ def _table(group: Any) -> None:
 
 def _samples(group: Any) -> None:
     group.add_argument(
-        "--x", metavar="COLS", help="the variables: names, FIRST:LAST ranges or a .mat variable"
+        "--x",
+        metavar="COLS",
+        action="append",
+        help="the variables: names, FIRST:LAST ranges or a .mat variable",
     )
     group.add_argument("--id", metavar="COL", help="the sample names")
     group.add_argument("--ignore", metavar="COLS", action="append", help="columns to leave out")
@@ -88,6 +91,7 @@ def _fit(parser: ArgumentParser) -> None:
         "--x-test", metavar="NAME", help="the test set's variables, as in a .mat file"
     )
     data.add_argument("--y-test", metavar="NAME", help="the test set's classes")
+    data.add_argument("--sheet-test", metavar="NAME", help="the test set's Excel sheet")
 
     model = parser.add_argument_group("model")
     model.add_argument(

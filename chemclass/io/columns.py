@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from chemclass.io.labels import label_key, spellings, typed
 from chemclass.io.layout import read_table
-from chemclass.io.table import Name, Names, Table, as_names
-from chemclass.io.wording import option
+from chemclass.io.table import Name, Names, Table, as_names, is_numeric
+from chemclass.io.wording import option, quoted
 
 # How MATLAB, R and pandas write a missing label.
 _NO_LABEL = {"", "nan", "na", "<na>", "<undefined>", "<missing>"}
@@ -69,6 +69,11 @@ def read_columns(
     gaps = _NO_LABEL.difference(map(label_key, spelt))
     given = np.array([label_key(guess) not in gaps for guess in guesses], dtype=bool)
     spelt = spellings(guesses, spelt.values())
+    if sum(map(is_numeric, set(spelt.values()).difference(labels))) > len(set(labels)) + 1:
+        raise ValueError(
+            f"{table.source}: {quoted(pred)} holds many numbers that are no class. Give "
+            f"{option('pred')} the assigned classes, and scores to {option('scores')}."
+        )
     both = typed(labels + [spelt[guesses[i]] for i in np.flatnonzero(given)])
     predicted = both[len(rows) :]
     if not given.all():

@@ -24,7 +24,8 @@ def label_key(text: str) -> str:
 def spellings(texts: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]:
     """Map each text to its class's spelling: a `known` one, or else the most frequent.
 
-    A number meets a known class however it is written, as programs rewrite 1 as 1.0.
+    Programs rewrite 1 as 1.0, so a number meets a known class however it is written, and classes
+    that are all whole numbers become plain integers, unless one is padded like 01.
 
     >>> spellings(["oak", "Oak", "Oak", "1.0"], known=["1"])
     {'Oak': 'Oak', 'oak': 'Oak', '1.0': '1'}
@@ -33,9 +34,11 @@ def spellings(texts: Iterable[str], known: Iterable[str] = ()) -> dict[str, str]
     by_value: dict[str, list[str]] = {}
     for label in chosen.values():
         by_value.setdefault(name_key(label), []).append(label)
-    integers = bool(chosen) and all(map(is_integer, chosen))
+    counts = Counter(texts)
+    plain = (text if re.match(r"0\d|\+", text) else name_key(text) for text in counts)
+    integers = all(map(is_integer, chosen or plain))
     result = {}
-    for text, _ in Counter(texts).most_common():
+    for text, _ in counts.most_common():
         value = name_key(text)
         equal = by_value.get(value, [value] if integers and is_integer(value) else [])
         result[text] = chosen.setdefault(label_key(text), equal[0] if len(equal) == 1 else text)

@@ -35,23 +35,27 @@ def read_table(
     wanted = {name_key(name) for name in variables}
     key = None if label is None or is_numeric(label) else name_key(label)
     fallback = None
+    found: list[tuple[float, int, Grid, list[str]]] = []
     for sheet_grid in read_grids(path, sheet):
         grid, notes = _without_margins(sheet_grid)
         views = [grid.flipped()] if samples_in == "columns" else [grid]
-        if samples_in is None and len(grid.rows) > 1:
-            views.append(grid.flipped())
+        # A test file need not lie the same way as its training file, if names show that.
+        if (samples_in is None or wanted) and len(grid.rows) > 1:
+            views.append(views[0].flipped())
         fallback = fallback or (views[0], notes)
         if header is False or not (key or wanted):
             break
-        found = []
         for view in views:
             if hit := _find_header(view, key, wanted):
-                found.append((*hit, view))
+                found.append((*hit, view, notes))
                 if hit[0] < _CLEARLY_CLASSES:
                     break
-        if found:
-            _, row, view = min(found, key=lambda hit: hit[0])
-            return _table(view, row, notes, named=True)
+        # Where no label repeats, the sheet may only be one that explains the columns.
+        if any(doubt < 1 for doubt, *_ in found):
+            break
+    if found:
+        _, row, view, notes = min(found, key=lambda hit: hit[0])
+        return _table(view, row, notes, named=True)
     if fallback is None:
         raise ValueError(f"{path} is empty.")
     view, notes = fallback
@@ -127,7 +131,8 @@ def _find_header(grid: Grid, key: str | None, wanted: set[str]) -> tuple[float, 
             plausible = row == top or not np.isfinite(grid.numbers[row]).any()
             if _is_header(grid, row) or (plausible and not is_label):
                 # Classes repeat, unlike the names or measurements that lie across them.
-                return len(set(labels)) / len(labels) if labels else 2.0, row
+                distinct = {label or i for i, label in enumerate(labels)}
+                return len(distinct) / len(labels) if labels else 2.0, row
     return None
 
 

@@ -36,9 +36,11 @@ def match_variables(
         if not missing:
             return [free[hits[0]] for hits in found], True
         if list(variables) != default_names(len(variables)):
+            spare = listed(title for j, title in enumerate(titles) if j not in owner)
             raise ValueError(
                 f"{table.source} lacks {len(missing)} of the {len(variables)} training "
                 f"variables: {listed(missing)}. Add them, or give them these names."
+                + (f" Unmatched here: {spare}." if spare else "")
             )
     columns = free if listed_by_user else _measurements(table, free)
     if len(columns) != len(variables):

@@ -181,8 +181,8 @@ def _only_fit(
     sizes = listed(f"{name} ({shapes[name][0]} × {shapes[name][1]})" for name in fits or shapes)
     raise ValueError(
         f"{space.source}: {'several matrices fit' if fits else 'no matrix fits'}"
-        f"{f' {count} samples' if count else ''}{f' of {width} variables' if width else ''}. "
-        f"Name the data with {option('x')}, or --x-test for a test set: {sizes or 'it has none'}."
+        f" {f'{count} ' if count else ''}samples{f' of {width} variables' if width else ''}. "
+        f"Name the data with {option('x')}: {sizes or 'it has none'}."
     )
 
 

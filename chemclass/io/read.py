@@ -119,7 +119,7 @@ def read_data(
         )
     # A test file is read with the training file's options, and may lack what only training needs.
     strict = training is None
-    table, given, inherited = _locate(table, names, like.layout if like else None, strict)
+    table, given, inherited = _locate(table, names, like)
     ignored = table.select(ignore, "ignore", required=strict)
     taken = {*given.values(), *ignored}
     notes = list(table.notes)
@@ -127,12 +127,13 @@ def read_data(
     roles = Roles(table, rows, None if labels is None else codes(labels.tolist()), taken)
 
     columns, reasons = _variables(roles, x, training, inherited, notes)
+    way_out = f"leave the {table.noun} out with {option('ignore')}, " if strict else ""
     X = table.values(
         rows,
         columns,
         allow_missing=allow_missing,
-        advice=f"Fill it in, leave the {table.noun} out with {option('ignore')}, or have gaps "
-        "filled with the training medians: allow_missing=True (--impute).",
+        advice=f"Fill it in, {way_out}or train with allow_missing=True (--impute), to have gaps "
+        "filled with the training medians.",
     )
     if strict and (suspects := roles.suspects(columns)):
         if not settled:
@@ -174,10 +175,10 @@ def read_data(
 
 
 def _locate(
-    table: Table, names: dict[str, Name | None], layout: Layout | None, strict: bool
+    table: Table, names: dict[str, Name | None], like: Dataset | None
 ) -> tuple[Table, dict[str, int], list[int] | None]:
-    """Find the columns of y, id and groups, and the variables if `layout` settles them."""
-    inherited = None
+    """Find the columns of y, id and groups, and the variables if `like` settles them."""
+    inherited, layout = None, like.layout if like else None
     if layout and not (table.named or table.matrix) and len(table.names) == len(layout.names):
         renamed = replace(table, names=layout.names)
         if names["y"] is None or renamed.matches(names["y"]) == [layout.y]:
@@ -185,7 +186,7 @@ def _locate(
     given = {
         role: table.find(name, role)
         for role, name in names.items()
-        if name is not None and (strict or role == "y" or table.matches(name))
+        if name is not None and (like is None or role == "y" or table.matches(name))
     }
     if layout:
         for role, column in (("y", layout.y), ("id", layout.id)):
@@ -258,7 +259,8 @@ def _classes(
         )
     advice = "Fill it in, or leave such samples out with exclude_class='' (--exclude-class '')."
     cells = table.filled(rows, column, "class", advice)
-    if merged := [text for text in dict.fromkeys(cells) if spelt[text] != text]:
+    spelt = spellings(cells, known)
+    if merged := [text for text in spelt if spelt[text] != text]:
         readings = listed(f"{quoted(text)} as {quoted(spelt[text])}" for text in merged)
         notes.append(f"{table.source}: read class {readings}.")
     labels = [spelt[cell] for cell in cells]

@@ -34,6 +34,7 @@ _CODING = "a second coding of the class"
 # where ids are kept, are judged by their values.
 _OUTER = 4
 _FINGERPRINT_BITS = 8
+_EXPECTED_TIES = 5
 
 
 def _words(name: str) -> str:
@@ -155,7 +156,9 @@ class Roles:
         for j in whole if 2 * len(whole) < len(variables) else whole & outer:
             if j in outer and any(map(_PADDED.fullmatch, self._texts(j)[:50])):
                 found.setdefault(j, _ID)
-            leads_fractions = j == variables[0] and len(whole) == 1 < len(variables)
+            leads_fractions = j == variables[0] and 2 * len(whole) <= len(variables)
+            if leads_fractions and len(whole) > 1:  # Serial numbers are equally long.
+                leads_fractions = len(set(map(len, self._texts(j)))) == 1
             if role := self._pattern(self.numbers[:, j], leads_fractions):
                 found.setdefault(j, role)
         return dict(sorted(found.items()))
@@ -182,7 +185,9 @@ class Roles:
         if len(levels) == n:
             rising = (steps > 0).all()
             consecutive = levels[-1] - levels[0] == n - 1
-            likely = (rising and consecutive) or (n >= 6 and consecutive)
+            # Measurements in so narrow a range would have tied several times.
+            crowded = n * (n - 1) / 2 > _EXPECTED_TIES * (levels[-1] - levels[0] + 1)
+            likely = crowded or (consecutive and (rising or n >= 6))
             return _ID if likely or (n >= 8 and (rising or leads_fractions)) else None
         if n < 6 or (levels[0] == 0 and levels[-1] == 1):
             return None

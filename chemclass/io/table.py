@@ -146,20 +146,27 @@ class Table:
                     continue
                 first, colon, last = name.partition(":")
                 ends = [first, last] if colon else [name]
-                if required or all(map(self.matches, ends)):
-                    start, *_, stop = sorted(2 * self._ends(ends, argument))
+                if between := self._between(ends, argument):
+                    columns += between
+                elif required or all(map(self.matches, ends)):
+                    start, *_, stop = sorted(2 * [self.find(end, argument) for end in ends])
                     columns += range(start, stop + 1)
         return list(dict.fromkeys(columns))
 
-    def _ends(self, ends: list[str], argument: str) -> list[int]:
-        found = [self.find(end, argument) for end in ends]
-        named = [bool(self.called(end)) for end in ends]
-        if len(set(named)) > 1 and all(map(is_numeric, ends)):
+    def _between(self, ends: list[str], argument: str) -> list[int]:
+        """Return the columns named by numbers within a range, whose ends need not be names."""
+        if len(ends) < 2 or not all(map(is_numeric, ends)) or all(map(self.called, ends)):
+            return []
+        axis = {j: float(name_key(name)) for j, name in enumerate(self.names) if is_numeric(name)}
+        low, high = sorted(float(name_key(end)) for end in ends)
+        inside = [j for j, value in axis.items() if low <= value <= high]
+        beyond = inside and (low < min(axis.values()) or high > max(axis.values()))
+        if beyond and {end.strip() for end in ends} <= set(map(str, self.positions)):
             raise ValueError(
-                f"{self.source}: in {option(argument)}, {quoted(ends[named.index(True)])} is a "
-                f"name but {quoted(ends[named.index(False)])} only a position. Give two names."
+                f"{self.source}: {':'.join(ends)} for {option(argument)} could be names or only "
+                f"positions. Give two names, or {low}:{high} for all names between these."
             )
-        return found
+        return inside
 
     def filled(self, rows: NDArray[np.intp], column: int, what: str, advice: str) -> list[str]:
         """Return cells as text, or name the first that is empty."""
@@ -191,8 +198,13 @@ class Table:
                 "not a finite number. Correct or empty the cell (one decimal mark, no thousands "
                 f"separator or unit), or leave the {self.noun} out with {option('ignore')}."
             )
+        gaps = np.isnan(values)
+        if len(columns) > 1 and (empty := gaps.all(axis=1)).any():
+            raise ValueError(
+                f"{self.place(rows[empty.argmax()], columns[0])}: the value is missing, like all "
+                "others of this sample. Fill them in, or delete the sample."
+            )
         if not allow_missing:
-            gaps = np.isnan(values)
             i, j = np.unravel_index(gaps.argmax(), gaps.shape)
             raise ValueError(
                 f"{self.place(rows[i], columns[j])}: the value is missing "

@@ -1,6 +1,8 @@
 import json
+import re
 import subprocess
 import sys
+import warnings
 
 import numpy as np
 import pandas as pd
@@ -112,6 +114,57 @@ def test_measures_of_exported_predictions(run, tmp_path):
     assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
 
 
+@pytest.mark.parametrize("levels", [np.arange(1.0, 12), np.array([2.5, 5, 10])])
+def test_score_columns_follow_numeric_classes_by_value(run, levels):
+    scores = np.tile(np.eye(len(levels)), (3, 1)) + np.linspace(0, 0.5, 3 * len(levels))[:, None]
+    np.savetxt("p.txt", np.c_[np.tile(levels, 3), scores])
+    record = run(f"measures p.txt --true 1 --scores 2:{len(levels) + 1} --json")
+    assert list(map(float, record["classes"])) == levels.tolist()
+    assert record["auc"] == [1] * len(levels)
+
+
+def test_score_columns_in_another_order_are_not_taken_for_a_bad_model(run):
+    scores = pd.DataFrame(np.eye(3)[CODES] + X[["hue"]].to_numpy() / 10)
+    scores.add_prefix("yc").assign(t=NAMES).to_csv("p.csv")
+    line = "measures p.csv --true t --scores yc0:yc2"
+    assert "Barolo, Grignolino, =Barbera" in run(line, status=2)
+    assert run(f"{line} --classes Barolo,Grignolino,=Barbera --json")["auc"] == [1, 1, 1]
+
+
+def test_the_test_set_may_be_laid_out_differently(run):
+    wines, options = X.assign(Cultivar=NAMES), "--components 2 --json"
+    wines[::2].T.to_csv("across.csv", header=False)
+    with pd.ExcelWriter("book.xlsx") as book:
+        wines[::2].replace("=Barbera", "Barbera").to_excel(book, sheet_name="Train")
+        wines[1::2].replace("=Barbera", "Barbera").to_excel(book, sheet_name="Test")
+    expected = run(f"fit train.csv --y Cultivar --test test.csv {options}")["test"]["auc"]
+    for line in (
+        "train.csv --y 14 --test test.csv",
+        "across.csv --y Cultivar --samples-in columns --test test.csv",
+        "book.xlsx --y Cultivar --sheet-test test",
+        "train.csv --y Cultivar --test test.csv --x alcohol:ash --x alcalinity_of_ash:proline",
+    ):
+        assert run(f"fit {line} {options}")["test"]["auc"] == pytest.approx(expected)
+
+
+def test_new_samples_get_advice_that_applies_to_them(run):
+    X.to_csv("new.csv", index=False)
+    assert "chemclass predict" in run("fit train.csv --y Cultivar --test new.csv", status=2)
+    run("fit train.csv --y Cultivar --components 2 --save m")
+    assert "no column 'Botle' for --id" in run("predict m test.csv --id Botle", status=2)
+    X.mask(X == 14.23).to_csv("new.csv", index=False)
+    assert "in, or train with --impute" in run("predict m new.csv", status=2)
+
+
+@pytest.mark.filterwarnings("always")
+def test_a_warning_is_shown_once(monkeypatch, capsys):
+    monkeypatch.setattr(
+        "chemclass.cli.demo.run", lambda _: [warnings.warn(w, stacklevel=1) for w in "aab"] and 0
+    )
+    assert main(["demo"]) == 0
+    assert capsys.readouterr().err == "chemclass: warning: a\nchemclass: warning: b\n"
+
+
 def test_the_demo_writes_its_figure_and_report(run, tmp_path):
     assert "Permutation test" in run("demo")
     assert (tmp_path / "chemclass-demo-roc.png").read_bytes().startswith(b"\x89PNG")
@@ -125,9 +178,21 @@ def test_the_demo_writes_its_figure_and_report(run, tmp_path):
         ("fit train.csv", "--y"),
         ("fit train.csv --y Country", "Country"),
         ("fit train.csv --y Cultivar --scaling autoscale", "'auto'"),
-        ("fit train.csv --y Cultivar --components 30", "at most 13"),
+        ("fit train.csv --y Cultivar --components 30", "--components 30 is too many"),
         ("fit train.csv --y Cultivar --components 0", "--components"),
-        ("fit train.csv --y Cultivar --method pls", "'plsda'"),
+        ("fit train.csv --y Cultivar --method pls", "plsda"),
+        ("fit train.csv --y Cultivar --rows snv+foo", "--rows 'foo'"),
+        ("fit train.csv --y Cultivar --assign best", "--assign 'best'"),
+        ("fit train.csv --y Cultivar --folds 60", "--cv vene"),
+        ("fit train.csv --y Cultivar --jobs 0", "--jobs"),
+        ("fit train.csv --y Cultivar --components 2 --max-components 5", "does not apply"),
+        ("fit train.csv --y Cultivar --method knn --max-components 5", "does not apply"),
+        ("fit train.csv --y Bottle --cv vene", "89 different values"),
+        ("fit train.csv --y Cultivar --groups Cultivar", "--exclude-class"),
+        ("fit train.csv --y Cultivar --test test.csv --y-test k", "for --y-test"),
+        ("fit train.csv --y Cultivar --roc r.png --save .", "folder"),
+        ("measures train.csv --true Cultivar --pred hue", "--scores"),
+        ("measures train.csv --true Cultivar --scores ash,hue", "class in --classes."),
         ("fit train.csv --y Cultivar --method knn --assign max", "--assign does not apply"),
         ("fit train.csv --y Cultivar --roc roc.doc", ".png"),
         ("fit train.csv --y Cultivar --save no/folder", "does not exist"),
@@ -137,7 +202,9 @@ def test_the_demo_writes_its_figure_and_report(run, tmp_path):
     ],
 )
 def test_unusable_input_gives_one_line_and_no_file(run, tmp_path, line, message):
-    assert message in run(line, status=2)
+    error = run(line, status=2)
+    assert message in error
+    assert not re.search(r"\w=", error)
     assert {path.name for path in tmp_path.iterdir()} == {"train.csv", "test.csv"}
 
 

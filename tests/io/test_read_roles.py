@@ -35,6 +35,7 @@ def with_column(name, values, place=0, frame=FRAME):
         ("SampleID", ROW * 37 % 101, "sample id"),
         ("q", ROW + 1001, "sample id"),
         ("q", ROW * 7 % N, "sample id"),
+        ("q", ROW * 7 % 31 + 100, "sample id"),
         ("q", ROW**2, "sample id"),
         ("q", ROW // 2, "sample id"),
         ("q", ROW % 12 + 1, "replicate|sample id"),
@@ -107,6 +108,14 @@ def test_rows_that_share_id_and_class_are_replicates(read, name, values, count):
     assert read(frame, groups="none").groups is None
 
 
+def test_serial_numbers_are_noticed_beside_whole_measurements(read):
+    counts = np.random.default_rng(1).permutation(9000)[:N]
+    frame = with_column("Mg", counts // 300, 2)
+    with pytest.raises(ValueError, match="'Bottle' could be a sample id"):
+        read(with_column("Bottle", counts + 1000, frame=frame))
+    assert "Ca" in read(with_column("Ca", counts // 3, frame=frame)).variables
+
+
 def test_groups_given_may_span_classes(read):
     data = read(with_column("Day", ROW % 4), groups="day")
     assert (data.groups.tolist(), data.variables) == ((ROW % 4).tolist(), list("abcd"))
@@ -125,6 +134,8 @@ def test_test_file_is_matched_by_name_in_any_order(read):
     assert "5 of 5 test rows are copies" in test.notes[-1]
     with pytest.raises(ValueError, match="lacks 2 of the 4 training variables: b, d"):
         read(FRAME.drop(columns=["b", "d"]), like=train)
+    with pytest.raises(ValueError, match=r"variables: b\..*Unmatched here: X\.b"):
+        read(FRAME.rename(columns={"b": "X.b"}), like=train)
 
 
 def test_training_options_do_not_misplace_test_columns(read):

@@ -193,6 +193,7 @@ def test_summary_notes_and_frame(read):
         (",a,a,b,b\n4,.1,.2,.3,.1\n5,.2,.1,.3,.4\n7,.3,.1,.2,.2\n", {"y": 1}, "--samples-in"),
         ("k,4,5,9\na,1,7,3\na,5,2,8\nb,6,4,2\nb,2,3,9\n", {"y": 1}, "--no-header"),
         ("a,n.d.,2.5,3.2\na,1,2.5,3.1\nb,2,2.1,3\nb,2,2.4,3.3\n", {"y": 1}, "row 1, column 2"),
+        ("Class,u,v\na,1.5,2\nb,,\na,2,3\n", {"allow_missing": True}, "row 3.*all others"),
         (CSV, {"sheet": 1}, "not an Excel file"),
         (CSV, {"samples_in": "cols"}, "'rows' or 'columns'"),
     ],
@@ -201,6 +202,39 @@ def test_bad_input_gets_one_line_with_the_cause(read, content, options, message)
     with pytest.raises(ValueError, match=message) as caught:
         read(content, **options)
     assert "\n" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("typed", "labels"),
+    [
+        (["1", "1.0", "1.000e+01", "-2.0"], [1, 1, 10, -2]),
+        (["1.0", "2.0", "QC"], [1, 2]),
+        (["1", "01", "1.0"], ["1", "01", "1.0"]),
+        (["1.1", "1.10", "2.0"], ["1.1", "1.10", "2.0"]),
+    ],
+)
+def test_whole_number_classes_are_integers_however_written(read, typed, labels):
+    content = "Class,u\n" + "".join(f"{label},{i}.5\n" for i, label in enumerate(typed))
+    assert read(content, exclude_class={"QC"}.intersection(typed)).y.tolist() == labels
+
+
+def test_a_range_of_wavelengths_is_never_taken_for_positions(read):
+    axis = np.arange(3.3, 12)
+    frame = pd.DataFrame(np.random.default_rng(0).random((4, 9)), columns=axis.round(1))
+    content = frame.assign(Class=list("aabb")).to_csv(index=False)
+    assert read(content, x="4:7").variables == ["4.3", "5.3", "6.3"]
+    assert read(content, ignore="99:5.3").variables == ["3.3", "4.3"]
+    assert read(content, x="2.0:5.0").variables == ["3.3", "4.3"]
+    with pytest.raises(ValueError, match=r"names or only positions.*2\.0:5\.0"):
+        read(content, x="2:5")
+
+
+def test_a_sheet_that_explains_the_columns_is_passed_over(tmp_path):
+    legend = pd.DataFrame({"Column": ["Sample", "Class", "Acid"], "Means": ["id", "origin", "%"]})
+    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        legend.to_excel(book, sheet_name="Legend", index=False)
+        FRAME.to_excel(book, sheet_name="Data", index=False)
+    assert_clean(read_data(tmp_path / "book.xlsx", "Class"))
 
 
 def test_long_tables_match_pandas_across_blocks(read):
