@@ -2,7 +2,8 @@
 
 import zlib
 from collections.abc import Sequence
-from numbers import Integral
+from datetime import date, timedelta
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -36,7 +37,7 @@ def numeric_table(X: Any, name: str = "X") -> NDArray[Any]:
         return np.asarray(X)
     try:
         table: NDArray[Any] = check_array(X, dtype=float, ensure_all_finite=False, input_name=name)
-    except ValueError:
+    except (ValueError, TypeError):
         _refuse_text(X, name)
         raise
     return table
@@ -48,11 +49,11 @@ def _refuse_text(X: Any, name: str) -> None:
         return
     for (row, column), cell in np.ndenumerate(cells):
         try:
-            if isinstance(cell, str):
-                float(cell)
-        except ValueError:
+            if isinstance(cell, str | date | timedelta):
+                float(cell)  # type: ignore[arg-type]
+        except (ValueError, TypeError):
             raise ValueError(
-                f"{name} holds the text {cell!r} in {_place(row, column, variable_names(X))}. "
+                f"{name} holds {str(cell)!r} in {_place(row, column, variable_names(X))}. "
                 "Keep only columns of numbers."
             ) from None
 
@@ -97,6 +98,9 @@ def class_codes(y: ArrayLike | None, n_rows: int) -> tuple[NDArray[Any], Ints]:
         raise ValueError("This requires y to be passed, but the target y is None. Give classes.")
     classes, codes = encode_labels(y)
     check_length("y", len(codes), n_rows)
+    if classes.dtype == object and all(isinstance(label, Real) for label in classes):
+        # scikit-learn's estimators and scores refuse numbers that are held as objects.
+        classes = np.array(classes.tolist())
     if (
         classes.dtype.kind == "f"
         and not (np.isfinite(classes) & (classes == classes.round())).all()
@@ -143,6 +147,15 @@ def whole_number(name: str, value: object, least: int = 1, most: int = 10**6) ->
     ):
         raise ValueError(f"{name}={value!r} must be a whole number from {least} to {most}.")
     return int(value)
+
+
+def generator(random_state: Any) -> np.random.Generator:
+    """Give a generator for None, a seed, or one of NumPy's generators."""
+    if isinstance(random_state, np.random.RandomState):
+        random_state = random_state.randint(2**31)
+    elif not isinstance(random_state, np.random.Generator | None):
+        random_state = whole_number("random_state", random_state, 0, 2**64)
+    return np.random.default_rng(random_state)
 
 
 def fingerprint(table: NDArray[Any]) -> int:

@@ -39,6 +39,11 @@ class Predictions(NamedTuple):
             shift = np.broadcast_to(shift[:, None], (1, *responses[0].shape))
         return cls(np.stack(responses), np.stack(accepted), shift, len(decisions))
 
+    @property
+    def follows_shares(self) -> bool:
+        """Whether the responses rise and fall with the class shares of their training rows."""
+        return self.shift is not None and not self.shift.any()
+
     def at(self, index: Any) -> "Predictions":
         """Index the labellings or the rows of all the arrays alike."""
         shift = None if self.shift is None else self.shift[index]

@@ -11,7 +11,7 @@ from chemclass.algebra.arrays import Ints
 from chemclass.algebra.folds import Fold, folds_from_numbers
 from chemclass.measures.checks import check_option
 from chemclass.measures.labels import label_array
-from chemclass.models.inputs import whole_number
+from chemclass.models.inputs import generator, whole_number
 from chemclass.models.predictions import Predictions
 from chemclass.validation.data import Data
 from chemclass.validation.evaluate import held_out_evaluation
@@ -19,7 +19,7 @@ from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.grid import Grid, make_grid
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.parallel import run_tasks
-from chemclass.validation.plan import Plan, checked, is_dealt, make_plan
+from chemclass.validation.plan import Plan, SmallClassError, checked, is_dealt, make_plan
 from chemclass.validation.statistics import STATISTICS, tally_folds
 
 DEFAULT_REPEATS = 5
@@ -83,11 +83,17 @@ class InnerLoop:
             # Copies of a row in a bootstrap draw are replicates of each other.
             data = Data(data.X, data.classes, data.codes, data.units)
         train = data.relabelled(labellings[0]).subset(rows)
-        if outer.fold_of_row is not None and self.reuses(outer):
-            folds = folds_from_numbers(outer.fold_of_row[rows])
-            plan = checked(Plan(folds, len(rows), "the inner folds"), train)
-        else:
-            plan = make_plan(self.cv, train, np.random.default_rng(seed))
+        try:
+            if outer.fold_of_row is not None and self.reuses(outer):
+                folds = folds_from_numbers(outer.fold_of_row[rows])
+                plan = checked(Plan(folds, len(rows), "the inner folds"), train)
+            else:
+                plan = make_plan(self.cv, train, np.random.default_rng(seed))
+        except SmallClassError as error:
+            raise SmallClassError(
+                "Components cannot be chosen within one of the outer training sets, which holds "
+                f"only some of the samples. There: {error} Or fix the number of components."
+            ) from None
         tally = tally_folds(model, train, labellings[:, rows], plan, self.grid, [self.criterion])
         return tally.choose(self.criterion)
 
@@ -141,12 +147,13 @@ def double_cross_validate(
     inner = InnerLoop(make_grid(model, max_components, parameter, values), inner_cv, criterion)
     if n_repeats is None:
         n_repeats = DEFAULT_REPEATS if is_dealt(cv) else 1
-    if whole_number("n_repeats", n_repeats, most=10_000) > 1 and not is_dealt(cv):
+    n_repeats = whole_number("n_repeats", n_repeats, most=10_000)
+    if n_repeats > 1 and not is_dealt(cv):
         raise ValueError(
             f"n_repeats={n_repeats} deals the folds anew, which a splitter does not allow. "
             "Pass a number of folds as cv, or leave n_repeats out."
         )
-    rng = np.random.default_rng(random_state)
+    rng = generator(random_state)
     draws = [(make_plan(cv, data, rng), int(rng.integers(2**63))) for _ in range(n_repeats)]
     tasks = [(model, data, data.codes[None], plan, seed, n_jobs) for plan, seed in draws]
     results = run_tasks(inner.predict, tasks, n_jobs, "repeat")

@@ -23,11 +23,6 @@ from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.plan import Plan, make_plan
 
-_BIASED_AUC = (
-    "The folds are not stratified and the responses follow each training fold's class shares, "
-    "which biases the pooled AUC downwards. Use a number of folds as cv, or centre X."
-)
-
 
 def evaluate(
     model: Any, X: Any, y: ArrayLike, groups: ArrayLike | None = None, kind: str | None = None
@@ -130,7 +125,7 @@ def cross_validate(
     [[58, 0, 0, 1], [2, 62, 1, 6], [0, 0, 46, 2]]
     """
     data = Data.of(model, X, y, groups)
-    plan = make_plan(cv, data, np.random.default_rng(random_state))
+    plan = make_plan(cv, data, inputs.generator(random_state))
     predictions = predict_held_out(model, data, data.codes[None], plan.folds, None, n_jobs)
     return held_out_evaluation(model, data, [(plan, predictions)])
 
@@ -149,7 +144,6 @@ def held_out_evaluation(
 
     rows = joined("rows")
     independent = data.groups is None and np.bincount(rows).max() == 1
-    biased = shift is not None and not shift.any() and not plan.is_stratified(data)
     derived: dict[str, Any] = {
         "kind": "cross-validation",
         "method": plan.description,
@@ -157,7 +151,7 @@ def held_out_evaluation(
         "folds": joined("fold_numbers"),
         "unit_responses": None if shift is None else (responses + shift).T,
         "response_name": response_name(model),
-        "notes": (_BIASED_AUC,) * biased,
+        "notes": plan.auc_notes(data, runs[0][1].follows_shares),
     }
     return Evaluation(
         classes=data.classes,

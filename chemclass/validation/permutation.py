@@ -1,20 +1,22 @@
 """The permutation test: could labels that mean nothing have done as well?"""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold, StratifiedKFold
 
 from chemclass.algebra.arrays import Floats, Ints, pieces
 from chemclass.measures import Printed, Summary, format_number
-from chemclass.models.inputs import whole_number
+from chemclass.models.inputs import generator, whole_number
 from chemclass.validation.data import Data
 from chemclass.validation.double import InnerLoop
 from chemclass.validation.grid import make_grid
 from chemclass.validation.parallel import run_tasks
-from chemclass.validation.plan import Plan, make_plan, reusable
+from chemclass.validation.plan import Plan, SmallClassError, make_plan, reusable
 from chemclass.validation.shuffling import Shuffler
 from chemclass.validation.statistics import (
     RESPONSE_BUDGET,
@@ -31,6 +33,7 @@ if TYPE_CHECKING:
 
 # With fewer labellings than this within the folds, p-values would be needlessly coarse.
 _ENOUGH_LABELLINGS = 10_000
+_ATTEMPTS = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -44,6 +47,7 @@ class PermutationTest(Printed):
     method: str
     observed: dict[str, float]
     null: dict[str, Floats]
+    notes: tuple[str, ...] = ()
 
     @property
     def n_permutations(self) -> int:
@@ -77,7 +81,7 @@ class PermutationTest(Printed):
             f"Permutation test: {self.n_permutations} permutations of {self.method}",
             ["", "observed", "permuted mean", "p"],
             rows,
-            ["Unassigned samples count as errors."],
+            ["Unassigned samples count as errors.", *self.notes],
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -103,24 +107,49 @@ class _Procedure:
     inner: InnerLoop | None
     inner_seed: int
 
-    def run(self, labellings: Ints, plan: Plan) -> dict[str, Floats]:
+    def tally(self, labellings: Ints, plan: Plan) -> Tally:
         if self.inner is None:
-            tally = tally_folds(self.model, self.data, labellings, plan, None, STATISTICS)
-        else:
-            found, _ = self.inner.predict(
-                self.model, self.data, labellings, plan, self.inner_seed, 1
-            )
-            tally = Tally.of(found, labellings[:, plan.rows], STATISTICS)
-        return {name: values[:, 0] for name, values in tally.statistics().items()}
+            return tally_folds(self.model, self.data, labellings, plan, None, STATISTICS)
+        found, _ = self.inner.predict(self.model, self.data, labellings, plan, self.inner_seed, 1)
+        return Tally.of(found, labellings[:, plan.rows], STATISTICS)
 
-    def run_shuffled(
-        self, shuffler: Shuffler, count: int, folds: Any, rng: np.random.Generator
-    ) -> dict[str, Floats]:
+    def tally_shuffled(self, shuffler: Shuffler, count: int, folds: Any, seed: int) -> Tally:
         """Validate `count` labellings on a fixed plan, or one on folds cut for it from a `cv`."""
-        labellings = shuffler.draw(count, rng)
-        if not isinstance(folds, Plan):
-            folds = make_plan(folds, self.data.relabelled(labellings[0]), rng)
-        return self.run(labellings, folds)
+        rng = np.random.default_rng(seed)
+        # The true labels left a member of each class to train on, so these must do that too.
+        for _ in range(_ATTEMPTS):
+            labellings = shuffler.draw(count, rng)
+            with suppress(SmallClassError):
+                if isinstance(folds, Plan):
+                    return self.tally(labellings, folds)
+                return self.tally(
+                    labellings, make_plan(folds, self.data.relabelled(labellings[0]), rng)
+                )
+        raise SmallClassError(
+            "With shuffled labels these folds keep holding out a whole class. "
+            "Pass a number of folds as cv, and leave inner_cv out."
+        )
+
+
+def _shuffling(cv: Any, plan: Plan, data: Data) -> tuple[Shuffler, bool]:
+    """Give the way to shuffle, and whether it keeps the plan's folds or needs them cut again."""
+    free = Shuffler(data.codes, data.units)
+    if plan.fold_of_row is None:
+        if isinstance(cv, PredefinedSplit) or not hasattr(cv, "split"):
+            raise ValueError(
+                "These splits do not hold each row out once, so they must be cut again for each "
+                "permutation, or p would be too small. Pass the splitter itself as cv."
+            )
+        return free, False
+    if len(plan.folds) == len(free.table):
+        # Leaving one sample out owes nothing to the labels.
+        return free, True
+    within = Shuffler(data.codes, data.units, plan.fold_of_row)
+    # Other folds, such as venetian blinds, can be stratified by the mere order of the rows.
+    stratifies = plan.dealt or isinstance(cv, StratifiedKFold | StratifiedGroupKFold)
+    if stratifies and within.log_count() < np.log(_ENOUGH_LABELLINGS):
+        return free, False
+    return within, True
 
 
 def permutation_test(
@@ -157,32 +186,31 @@ def permutation_test(
     >>> permutation_test(PLSDA(2), *load_wine(return_X_y=True), n_permutations=99).pvalue["auc"]
     0.01
     """
-    whole_number("n_permutations", n_permutations)
+    n_permutations = whole_number("n_permutations", n_permutations)
     data, cv, inner = Data.of(model, X, y, groups), reusable(cv), None
     inner_arguments = (inner_cv, max_components, parameter, values)
     if double or criterion != "error_rate" or any(a is not None for a in inner_arguments):
         inner = InnerLoop(make_grid(model, max_components, parameter, values), inner_cv, criterion)
-    rng = np.random.default_rng(random_state)
+    rng = generator(random_state)
     plan = make_plan(cv, data, rng)
     procedure = _Procedure(model, data, inner, int(rng.integers(2**63)))
-    observed = procedure.run(data.codes[None], plan)
+    shuffler, keeps_folds = _shuffling(cv, plan, data)
+    observed = procedure.tally(data.codes[None], plan)
 
-    shuffler = Shuffler(data.codes, data.units, plan.fold_of_row)
-    coarse = plan.dealt and shuffler.log_count() < np.log(_ENOUGH_LABELLINGS)
-    keeps_folds = plan.fold_of_row is not None and not coarse
-    if not keeps_folds:
-        shuffler = Shuffler(data.codes, data.units)
     batched = keeps_folds and hasattr(model, "predict_folds") and (not inner or inner.reuses(plan))
     floats_each = len(data) * len(data.classes) * max(10, len(inner.grid.values) if inner else 1)
-    runs = list(pieces(n_permutations, floats_each, RESPONSE_BUDGET if batched else 1))
     tasks = [
-        (shuffler, run.stop - run.start, plan if keeps_folds else cv, child)
-        for run, child in zip(runs, rng.spawn(len(runs)), strict=True)
+        (shuffler, run.stop - run.start, plan if keeps_folds else cv, int(rng.integers(2**63)))
+        for run in pieces(n_permutations, floats_each, RESPONSE_BUDGET if batched else 1)
     ]
-    parts = run_tasks(procedure.run_shuffled, tasks, n_jobs, "batch" if batched else "permutation")
-    defined = [name for name, value in observed.items() if not np.isnan(value[0])]
+    unit = "batch" if batched else "permutation"
+    parts = [
+        tally.statistics() for tally in run_tasks(procedure.tally_shuffled, tasks, n_jobs, unit)
+    ]
+    figures = {k: float(v[0, 0]) for k, v in observed.statistics().items() if not np.isnan(v[0, 0])}
     return PermutationTest(
         f"double cross-validation, {inner.describe(plan)}" if inner else plan.description,
-        {name: float(observed[name][0]) for name in defined},
-        {name: np.concatenate([part[name] for part in parts]) for name in defined},
+        figures,
+        {name: np.concatenate([part[name][:, 0] for part in parts]) for name in figures},
+        plan.auc_notes(data, observed.follows_shares),
     )

@@ -1,6 +1,6 @@
 """From a `cv` argument to checked folds."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sized
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Integral
@@ -16,6 +16,10 @@ from chemclass.validation.data import Data
 from chemclass.validation.splitters import Splitter
 
 DEFAULT_FOLDS = 5
+
+
+class SmallClassError(ValueError):
+    """A fold would train without one of the classes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,12 +47,18 @@ class Plan:
         numbers[self.rows] = self.fold_numbers
         return numbers if numbers.min() >= 0 else None
 
-    def is_stratified(self, data: Data) -> bool:
-        """Tell whether each fold holds every class, in its share to within one sample."""
+    def auc_notes(self, data: Data, follows_shares: bool) -> tuple[str, ...]:
+        """Warn unless each fold holds every class, in its share to within one sample."""
+        if not follows_shares:
+            return ()
         table = class_table(self.fold_numbers, data.codes[self.rows])
         fair = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum()
-        largest_sample = np.bincount(data.units).max()
-        return bool(table.all() and np.abs(table - fair).max() <= largest_sample)
+        if table.all() and np.abs(table - fair).max() <= np.bincount(data.units).max():
+            return ()
+        return (
+            "The folds are not stratified and the responses follow each training fold's class "
+            "shares, which biases the pooled AUC downwards. Use stratified folds, or centre X.",
+        )
 
 
 def is_dealt(cv: Any) -> bool:
@@ -88,7 +98,7 @@ def checked(plan: Plan, data: Data) -> Plan:
             trained = np.bincount(data.codes, fold.counts)
         if np.count_nonzero(trained) < np.count_nonzero(sizes):
             lost = int(((trained == 0) & (sizes > 0)).argmax())
-            raise ValueError(
+            raise SmallClassError(
                 f"Class {data.classes.tolist()[lost]!r} is too small for these folds, or too "
                 f"bunched: fold {number} of {plan.description} holds out all its {sizes[lost]} "
                 "row(s), leaving none to train on. Use other folds, add samples or drop the class."
@@ -106,7 +116,7 @@ def _fold_count(cv: int | None, data: Data) -> int:
     n_folds = max(2, min(DEFAULT_FOLDS, size)) if cv is None else whole_number("cv", cv, least=2)
     if size < n_folds:
         fewer = f"Use at most {size} folds or venetian blinds, or add" if size > 1 else "Add"
-        raise ValueError(
+        raise SmallClassError(
             f"Class {data.classes.tolist()[smallest]!r} is too small for {n_folds} stratified "
             f"folds: it has {size} sample(s){'' if data.groups is None else ', counting groups'}. "
             f"{fewer} samples, or drop the class."
@@ -116,15 +126,17 @@ def _fold_count(cv: int | None, data: Data) -> int:
 
 def _foreign_splits(cv: Any, data: Data) -> Any:
     """Give (train, test) pairs."""
-    if isinstance(cv, str) or not (hasattr(cv, "split") or isinstance(cv, Iterable)):
+    cv = reusable(cv)
+    pairs = isinstance(cv, Iterable) and all(isinstance(s, Sized) and len(s) == 2 for s in cv)
+    if isinstance(cv, str | type) or not (hasattr(cv, "split") or pairs):
         raise TypeError(
-            f"cv={cv!r} is not understood. Pass a number of folds, a splitter such as "
+            f"cv={cv!r:.40} is not understood. Pass a number of folds, a splitter such as "
             "VenetianBlinds(5), or a list of (train, test) row numbers."
         )
     if not hasattr(cv, "split"):
         return cv
-    if data.groups is None or not _ignores_groups(cv):
-        groups = None if _ignores_groups(cv) or isinstance(cv, PredefinedSplit) else data.groups
+    if data.groups is None or not ignores_groups(cv):
+        groups = None if ignores_groups(cv) or isinstance(cv, PredefinedSplit) else data.groups
         return cv.split(data.X, data.codes, groups)
     # The splitter is shown one row per group, under the group's commonest class.
     labels = class_table(data.groups, data.codes).argmax(axis=1)
@@ -134,7 +146,8 @@ def _foreign_splits(cv: Any, data: Data) -> Any:
     )
 
 
-def _ignores_groups(cv: Any) -> bool:
+def ignores_groups(cv: Any) -> bool:
+    """Tell whether `cv` is one of scikit-learn's splitters that take no groups."""
     if isinstance(cv, PredefinedSplit) or not hasattr(cv, "get_metadata_routing"):
         return False
     return not cv.get_metadata_routing().consumes("split", ["groups"])

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.measures import ClassParam, Printed, Summary, format_number, non_error_rate
 from chemclass.measures.checks import check_option
+from chemclass.models.inputs import generator
 from chemclass.validation.data import Data
 from chemclass.validation.grid import Grid, make_grid
 from chemclass.validation.plan import make_plan
@@ -51,6 +51,7 @@ class Selection(Printed):
     conf_mats: Ints
     statistics: dict[str, Floats]
     estimator: Any
+    notes: tuple[str, ...] = ()
 
     @property
     def n_components(self) -> int:
@@ -97,7 +98,10 @@ class Selection(Printed):
             f"Selection: {self.method}",
             [self.parameter, name, "NER", "not assigned"],
             rows,
-            [f"* chosen by {name}{counted}. Its figures flatter it: report a double validation."],
+            [
+                f"* chosen by {name}{counted}. Its figures flatter it: report a double validation.",
+                *self.notes,
+            ],
         )
 
     def to_frame(self) -> "pd.DataFrame":
@@ -181,7 +185,7 @@ def _select(
     n_jobs: int | None,
 ) -> Selection:
     check_option("criterion", criterion, STATISTICS)
-    plan = make_plan(cv, data, np.random.default_rng(seed))
+    plan = make_plan(cv, data, generator(seed))
     tally = tally_folds(model, data, data.codes[None], plan, grid, [criterion], n_jobs)
     kept = slice(tally.advisable)
     return Selection(
@@ -194,4 +198,5 @@ def _select(
         tally.conf_mat[0, kept],
         {name: values[0, kept] for name, values in tally.statistics().items()},
         model,
+        plan.auc_notes(data, tally.follows_shares and criterion == "auc"),
     )

@@ -53,6 +53,7 @@ class Tally:
 
     sums: dict[str, Any]
     advisable: int
+    follows_shares: bool
 
     @classmethod
     def of(cls, predictions: Predictions, truth: Ints, wanted: Collection[str]) -> "Tally":
@@ -68,12 +69,12 @@ class Tally:
         for name in ("q2", "dq2"):
             if name in wanted and shift is not None:
                 sums[name] = squared_errors(member, responses + shift, name == "dq2").sum(axis=-1)
-        return cls(sums, advisable)
+        return cls(sums, advisable, predictions.follows_shares)
 
     def __add__(self, other: "Tally") -> "Tally":
         shared = np.s_[:, : min(self.conf_mat.shape[1], other.conf_mat.shape[1])]
         sums = {name: part[shared] + other.sums[name][shared] for name, part in self.sums.items()}
-        return Tally(sums, min(self.advisable, other.advisable))
+        return Tally(sums, min(self.advisable, other.advisable), self.follows_shares)
 
     @property
     def conf_mat(self) -> Ints:

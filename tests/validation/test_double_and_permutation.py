@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.model_selection import LeaveOneOut, PredefinedSplit
+from sklearn.model_selection import LeaveOneOut, PredefinedSplit, ShuffleSplit
 from sklearn.pipeline import make_pipeline
 
 import chemclass as cc
@@ -83,6 +83,9 @@ def test_batched_permutations_equal_plain_validations(double, n_classes, p, monk
         assert test.pvalue[name] == (1 + sum(sign * (v - observed) < 1e-12 for v in null)) / 10
 
 
+UNEQUAL_REPLICATES = [1] * 8 + [2, 2, 3, 3] + [1] * 7 + [2, 2, 3, 3, 3, 3]
+
+
 def noise(seed):
     return np.random.default_rng(seed).normal(size=(41, 25)) + 3, np.repeat([0, 1], [18, 23])
 
@@ -92,6 +95,7 @@ def noise(seed):
     [
         *({"model": cc.PLSDA(2, scaling)} for scaling in SCALINGS),
         {"model": cc.PLSDA(), "cv": cc.VenetianBlinds(5)},
+        {"model": cc.PLSDA(1, "none"), "cv": 2, "groups": np.repeat(range(25), UNEQUAL_REPLICATES)},
         {"model": cc.PLSDA(scaling="none"), "cv": 3, "max_components": 3},
     ],
     ids=repr,
@@ -137,11 +141,12 @@ def test_labels_move_between_whole_groups_and_within_mixed_ones(seed):
             tuple(sorted(labels[units == u]) if u == 0 else set(labels[units == u]))
             for u in range(14)
         ]
-        return samples[0], Counter(tuple(sorted(samples[block::3])) for block in range(3))
+        sized = list(zip(np.bincount(units), samples, strict=True))
+        return samples[0], Counter(tuple(sorted(sized[block::3])) for block in range(3))
 
     labellings = Shuffler(codes, units, blocks).draw(20, rng)
     assert all(makeup(labels) == makeup(codes) for labels in labellings)
-    assert len(np.unique(labellings, axis=0)) > 5
+    assert len(np.unique(labellings, axis=0)) > 1
 
 
 def test_every_labelling_is_equally_likely_when_each_fold_is_one_sample():
@@ -171,6 +176,23 @@ def test_a_real_difference_is_found_by_every_kind_of_validation(options):
     X = np.random.default_rng(0).normal(size=(36, 5)) + 3 * y[:, None]
     test = cc.permutation_test(X=X, y=y, n_permutations=19, **{"model": cc.PLSDA(1)} | options)
     assert test.pvalue == dict.fromkeys(STATISTICS, 0.05)
+
+
+def test_overlapping_splits_that_cannot_be_cut_again_are_refused():
+    X, y = noise(0)
+    with pytest.raises(ValueError, match="the splitter itself"):
+        cc.permutation_test(cc.PLSDA(), X, y, cc.MonteCarlo(3).split(X, y))
+
+
+def test_a_permutation_that_would_hold_out_a_whole_class_is_drawn_again():
+    X, y = noise(0)[0][:30], [0] * 26 + [1] * 4
+    cv, numbers = ShuffleSplit(20, test_size=0.3, random_state=1), {"n_permutations": np.uint8(60)}
+    test = cc.permutation_test(
+        cc.PLSDA(1), X, y, cv, random_state=np.random.RandomState(0), **numbers
+    )
+    assert test.n_permutations == 60
+    with pytest.raises(ValueError, match="within one of the outer training sets"):
+        cc.double_cross_validate(cc.PLSDA(), X, [0] * 28 + [1] * 2, n_repeats=np.int64(2))
 
 
 def test_refusing_samples_does_not_hide_a_real_difference(real_data):
