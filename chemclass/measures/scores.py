@@ -141,9 +141,9 @@ def _score_table(scores: ArrayLike, n_rows: int) -> Floats:
 
 
 def _are_labels(table: Floats, labels: list[Any]) -> bool:
-    """Tell whether the scores are 0/1 decisions, or a vector of class numbers."""
+    """Tell whether the scores are 0/1 or ±1 decisions, or a vector of class numbers."""
     numbers = [label for label in labels if isinstance(label, int | float)]
-    choices: list[list[float]] = [[0, 1], numbers] if table.shape[1] == 1 else [[0, 1]]
+    choices: list[list[float]] = [[0, 1], [-1, 1], numbers] if table.shape[1] == 1 else [[0, 1]]
     # The first row alone clears nearly all real scores.
     return any(set(table[0]) <= set(hard) and np.isin(table, hard).all() for hard in choices)
 

@@ -109,7 +109,7 @@ class Backpropagation(Classifier):
         return [inputs.whole_number("hidden_neurons", size, most=MOST_NEURONS) for size in sizes]
 
     def _starting_weights(self, shapes: list[tuple[int, int]]) -> list[Floats]:
-        rng = np.random.default_rng(self.random_state)
+        rng = inputs.generator(self.random_state)
         return [rng.standard_normal(shape) for shape in shapes]
 
     def _step_factors(self, layer_inputs: list[Floats], sums: list[Floats]) -> list[Floats]:

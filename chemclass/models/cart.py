@@ -74,7 +74,7 @@ class CART(ProbabilisticClassifier):
         check_option("pruning", self.pruning, ("1se", "none"))
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
-        scaled, rng = self._learn_preprocessing(X), np.random.default_rng(self.random_state)
+        scaled, rng = self._learn_preprocessing(X), inputs.generator(self.random_state)
         growth = len(self.classes_), self.min_samples_split, int(rng.integers(2**31))
         if self.pruning == "none":
             self.tree_ = Tree.grow(scaled, codes, *growth)

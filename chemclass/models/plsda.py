@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
-from sklearn.base import TransformerMixin
+from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 ASSIGNMENTS = ("bayes", "max", "argmax")
 
 
-class PLSDA(TransformerMixin, ProbabilisticClassifier, auto_wrap_output_keys=None):  # type: ignore[misc,call-arg]
+class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClassifier):  # type: ignore[misc]
     """Partial least squares discriminant analysis (PLS-DA).
 
     NIPALS PLS2 on 0/1 class membership, with the numbers of the Classification toolbox.
@@ -173,6 +173,11 @@ class PLSDA(TransformerMixin, ProbabilisticClassifier, auto_wrap_output_keys=Non
         return self._by_block(
             X, lambda block: (self.preprocessing_.apply(block) @ self.x_rotations_).T, False
         )
+
+    @property
+    def _n_features_out(self) -> int:
+        """What scikit-learn's mixin needs to name the scores."""
+        return int(self.x_scores_.shape[1])
 
     def diagnostics(self, X: ArrayLike) -> Diagnostics:
         """Give scores, leverage, T² and Q; new samples are held against `new_q_limit_`."""

@@ -13,6 +13,7 @@ from chemclass.algebra.folds import deal
 from chemclass.algebra.machines import KERNELS, Kernel, Machines, fit_machines, platt_sigmoid
 from chemclass.algebra.rows import RowTreatment
 from chemclass.measures.checks import check_option, check_positive
+from chemclass.models import inputs
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.reduction import Components, ReducingClassifier
 
@@ -99,7 +100,7 @@ class SVM(ReducingClassifier):
         kernel = self._kernel(features)
         self.machines_ = fit_machines(features, members, kernel, [self.C])[0]
         margins = self.machines_.margins(features)
-        for fold in deal(codes, groups, _PLATT_FOLDS, np.random.default_rng(self.random_state)):
+        for fold in deal(codes, groups, _PLATT_FOLDS, inputs.generator(self.random_state)):
             train = fold.train(len(X))
             # A fold that takes a whole class away keeps the values of the full model.
             if len(np.unique(codes[train])) == len(self.classes_):

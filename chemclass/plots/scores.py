@@ -32,7 +32,7 @@ def plot_scores(
     names = component_names(model, components)
     if len(names) > 2:
         raise ValueError(f"components={components!r}: a figure of scores takes one or two.")
-    points = (model.x_scores_ if X is None else model.transform(X))[:, list(names)]
+    points = (model.x_scores_ if X is None else np.asarray(model.transform(X)))[:, list(names)]
     classes = split_by_class(y, len(points), model.classes_.tolist())
     ax = axes_with_legend(ax, classes, (4.8, 4.2))
     ax.axhline(0, **GUIDE)

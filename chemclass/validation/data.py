@@ -28,6 +28,8 @@ class Data:
             final.check_settings()
         if hasattr(model, "checked_values"):
             X = model.checked_values(X)
+        elif hasattr(X, "tocsr"):
+            X = X.tocsr()
         elif not hasattr(X, "shape"):
             X = np.asarray(X)
         classes, codes = inputs.class_codes(y, X.shape[0])

@@ -41,6 +41,16 @@ _SOURCES = {
 }
 
 
+class _Dependent(ClassParam):
+    """Counts of predictions, several of which may come from one sample."""
+
+    def intervals(self, confidence: float = 0.95) -> Intervals:
+        raise ValueError(
+            "These counts include replicates or repeats, which would narrow the intervals. "
+            "Call intervals() on the evaluation itself, which counts samples."
+        )
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Printed):
     """A model's predictions beside the truth, and what follows from them.
@@ -112,7 +122,7 @@ class Evaluation(Printed):
     @cached_property
     def class_param(self) -> ClassParam:
         counts = confusion_counts(self.true_codes, self.assigned_codes, len(self.classes))
-        return ClassParam(self.classes, counts)
+        return (ClassParam if self.samples is None else _Dependent)(self.classes, counts)
 
     @property
     def _member(self) -> Bools:

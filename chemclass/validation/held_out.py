@@ -14,6 +14,7 @@ from chemclass.validation.data import Data
 from chemclass.validation.estimators import decide
 from chemclass.validation.grid import Grid, tuned_name
 from chemclass.validation.parallel import run_tasks
+from chemclass.validation.plan import ignores_groups
 
 
 def predict_held_out(
@@ -76,7 +77,11 @@ def _refit(model: Any, data: Data, fold: Fold, values: Sequence[Any] | None) -> 
         )
         return found
 
-    classes, (responses, accepted, shift) = decide(clone(model).fit(X, labels), held_out)
+    # A search with folds of its own, such as GroupKFold, needs the groups too.
+    own_cv = getattr(model, "cv", None)
+    grouped = train.groups is not None and hasattr(own_cv, "split") and not ignores_groups(own_cv)
+    fitted = clone(model).fit(X, labels, **({"groups": train.groups} if grouped else {}))
+    classes, (responses, accepted, shift) = decide(fitted, held_out)
     order = codes_in(classes, data.classes)
     if order.min() < 0:
         raise ValueError(

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from chemclass.algebra.arrays import Floats
 from chemclass.measures import Interval, Printed, Summary, format_interval, format_number
 from chemclass.measures.checks import check_positive
-from chemclass.models.inputs import variable_names
+from chemclass.models.inputs import generator, variable_names
 from chemclass.validation.data import Data
 from chemclass.validation.plan import make_plan
 
@@ -91,7 +91,7 @@ def jackknife(
     if not hasattr(type(model), "vip_"):
         raise TypeError(f"model must be a PLSDA, not {type(model).__name__}: it needs a VIP.")
     data = Data.of(model, X, y, groups)
-    plan = make_plan(cv, data, np.random.default_rng(random_state))
+    plan = make_plan(cv, data, generator(random_state))
     if plan.fold_of_row is None:
         raise ValueError("The jack-knife needs each row held out once: pass a number as cv.")
 

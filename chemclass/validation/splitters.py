@@ -11,7 +11,7 @@ from chemclass.algebra.arrays import Bools, Ints
 from chemclass.algebra.folds import Fold, class_table, folds_from_numbers
 from chemclass.measures import encode_labels
 from chemclass.measures.checks import check_positive
-from chemclass.models.inputs import group_codes, whole_number
+from chemclass.models.inputs import generator, group_codes, whole_number
 
 
 class Splitter(BaseCrossValidator):  # type: ignore[misc]
@@ -100,7 +100,7 @@ class _Draws(Splitter):
         raise NotImplementedError
 
     def folds(self, units: Ints, codes: Ints | None) -> Iterator[Fold]:
-        rng = np.random.default_rng(self.random_state)
+        rng = generator(self.random_state)
         holds: Bools = class_table(units, np.zeros_like(units) if codes is None else codes) > 0
         for _ in range(self.n_splits):
             # A draw that lacks a class cannot be fitted, so it is made again.

@@ -60,6 +60,17 @@ def test_any_classifier_gives_scikit_learns_predictions(model):
     assert result.auc.min() > 0.9
 
 
+def test_a_search_gets_the_groups_and_labels_held_as_objects_work():
+    search = ms.GridSearchCV(RidgeClassifier(), {"alpha": [1, 10]}, cv=ms.GroupKFold(3))
+    result = cc.cross_validate(search, WINE, CULTIVAR.astype(object), 3, np.arange(178) // 2)
+    assert result.class_param.ner > 0.9
+
+
+def test_a_pipeline_may_ask_for_tables():
+    piped = make_pipeline(SelectKBest(k=5), cc.PLSDA()).set_output(transform="pandas")
+    assert piped.fit(WINE, CULTIVAR).transform(WINE).columns.tolist() == ["plsda0", "plsda1"]
+
+
 def test_unassigned_samples_survive_a_pipeline_and_a_search():
     alone = cc.evaluate(cc.PLSDA(2).fit(WINE, CULTIVAR), WINE, CULTIVAR)
     piped = make_pipeline(SelectKBest(k="all"), cc.PLSDA())
@@ -142,6 +153,8 @@ def test_replicates_and_draws_do_not_narrow_intervals():
         np.testing.assert_allclose(width(fourfold), width(once), rtol=0.1)
         assert (width(drawn) > 0.7 * width(once)).all()
     assert "240 predictions of 60 samples" in repr(fourfold)
+    with pytest.raises(ValueError, match="on the evaluation itself"):
+        fourfold.class_param.intervals()
 
 
 @given(st.integers(0, 10**6), st.integers(2, 7))
@@ -169,7 +182,10 @@ def test_a_biased_auc_is_named():
     X, y = plain.labelled_noise(30, 5, 2, seed=0, signal=0)
     biased = cc.cross_validate(cc.PLSDA(1, "none"), X + 1000, y, ms.LeaveOneOut())
     assert biased.auc.max() < 0.05
-    assert "biases the pooled AUC" in repr(biased)
+    arguments = cc.PLSDA(1, "none"), X + 1000, y, ms.LeaveOneOut()
+    test = cc.permutation_test(*arguments, n_permutations=3)
+    for result in (biased, test, cc.select_components(*arguments, criterion="auc")):
+        assert "biases the pooled AUC" in repr(result)
     assert not cc.cross_validate(cc.PLSDA(1, "none"), X + 1000, y).notes
     assert not cc.cross_validate(cc.PLSDA(1), X, y, ms.LeaveOneOut()).notes
 
@@ -189,6 +205,10 @@ def test_a_biased_auc_is_named():
         ),
         ({"groups": [1, 2]}, "groups has 2"),
         ({"cv": "vene"}, "VenetianBlinds"),
+        ({"cv": cc.VenetianBlinds}, "not understood"),
+        ({"cv": np.arange(178) % 5}, "not understood"),
+        ({"random_state": -1}, "random_state=-1"),
+        ({"X": pd.DataFrame(WINE).assign(day=pd.Timestamp(2020, 1, 1))}, r"column 14 \('day'\)"),
         ({"model": LinearRegression()}, "no classifier"),
     ],
 )
