@@ -32,9 +32,12 @@ def as_structs(value: Any) -> Any:
     """Give a value as the toolbox's routines do, without changing the original."""
     if isinstance(value, Mapping):
         return Struct({name: as_structs(item) for name, item in value.items()})
+    if isinstance(value, list):
+        return list(map(as_structs, value))
     if not isinstance(value, np.ndarray):
         return value
-    if value.dtype != object:
+    # An option that was typed in double quotes is a `string`, which reads as one cell of text.
+    if value.dtype != object or (value.size == 1 and isinstance(value.item(), str)):
         return squeezed(value)
     cells = np.fromiter(map(as_structs, value.flat), object, value.size)
     return cells if cells.size == 1 else squeezed(cells.reshape(value.shape))
@@ -51,7 +54,8 @@ def save(
     class: [1. 2.]
     names: ['oak' 'ash']
     """
-    from scipy.io import savemat
+    # SciPy writes accented text in a form that Octave cuts short.
+    from matio import save_to_mat
 
     if not isinstance(workspace, Mapping | None):
         raise TypeError("save takes variables by name, as in save(path, model=model), or a dict.")
@@ -59,9 +63,7 @@ def save(
         raise ValueError("There is nothing to save. Name it, as in save(path, model=model).")
     content = _struct(named, "")
     with atomic_path(path) as temporary:
-        savemat(
-            str(temporary), content, appendmat=False, long_field_names=True, do_compression=True
-        )
+        save_to_mat(str(temporary), content, version="v7")
 
 
 def _struct(struct: Mapping[str, Any], prefix: str) -> dict[str, Any]:
@@ -89,7 +91,9 @@ def _value(value: Any, name: str, is_row: bool) -> Any:
     if isinstance(value, Mapping):
         return _struct(value, f"{name}.")
     if isinstance(value, str):
-        return value
+        if not re.search(r"\.(class_\w*string|\w+_labels)$", name):
+            return np.array([value])
+        value = [value]  # The toolbox keeps even a single label in a cell.
     try:
         array = np.asarray(() if value is None else value)
     except ValueError:  # Matrices of unequal sizes make a cell.
@@ -98,7 +102,7 @@ def _value(value: Any, name: str, is_row: bool) -> Any:
         array = array.astype(float, copy=False)
     elif array.dtype.kind in "OUT" and array.ndim:
         cells = [_value(cell, f"{name}{{{i}}}", False) for i, cell in enumerate(array.flat, 1)]
-        is_row |= any(isinstance(cell, np.ndarray) for cell in cells)
+        is_row |= any(np.ndim(cell) == 2 for cell in cells)
         array = np.fromiter(cells, object, len(cells)).reshape(array.shape)
     elif array.dtype.kind not in "bc":
         raise TypeError(

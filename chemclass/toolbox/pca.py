@@ -82,7 +82,7 @@ def stored_pca(struct: Struct, owner: Struct) -> tuple[Preprocessing, Pca]:
     settings, n_components = struct.settings, np.size(struct.E)
     preprocessing = stored_preprocessing(owner.settings, settings.param)
     loadings = variable_rows(struct.L, n_components, preprocessing)
-    n_samples = np.size(struct["T"]) // n_components
+    n_samples = np.size(struct.T) // n_components
     return preprocessing, Pca(loadings, np.ravel(settings.Efull), n_samples)
 
 

@@ -180,8 +180,8 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
     thresholds = np.ravel(settings.thr)
     Q = np.reshape(model.Q, (len(thresholds), -1))
     preprocessing = stored_preprocessing(settings, settings.px)
-    T, U = (np.reshape(model[name], (-1, Q.shape[1])) for name in "TU")
-    P, W = (variable_rows(model[name], Q.shape[1], preprocessing) for name in "PW")
+    T, U = (np.reshape(scores, (-1, Q.shape[1])) for scores in (model.T, model.U))
+    P, W = (variable_rows(rows, Q.shape[1], preprocessing) for rows in (model.P, model.W))
     yc, member = T @ Q.T, np.asarray(settings.y).T > 0
     if "mc" in settings:
         curves = np.array([np.ravel(settings[name]) for name in CURVE_FIELDS])
@@ -287,9 +287,9 @@ def _guesses(struct: Struct, workspace: Workspace) -> Iterator[Guess]:
     elif workspace.assign:
         rules = {workspace.assign: "as given"}
     else:
-        models = sorted(workspace.models("plsda"), key=lambda m: m.struct.get("cv") is not struct)
+        path = next(found.path for found in workspace.structs if found.struct is struct)
         rules = {}
-        for model in models:
+        for model in workspace.models("plsda", near=path):
             rules.setdefault(_rule(model.struct), f"as in {model.path}")
         rules |= {rule: "found by trying each rule" for rule in RULES if rule not in rules}
     for rule, origin in rules.items():

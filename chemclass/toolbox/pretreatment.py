@@ -24,7 +24,7 @@ def param_struct(scaling: Scaling, form: Pretreatment) -> Struct:
 
 
 def stored_scaling(param: Struct) -> Scaling:
-    statistics = (np.ravel(param[name]).astype(float) for name in "asmM")
+    statistics = (np.ravel(getattr(param, name)).astype(float) for name in "asmM")
     return Scaling(Pretreatment.of_settings(param).columns, *statistics)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from inspect import signature
-from itertools import islice, product
+from itertools import islice
 from os import PathLike
 from typing import Any, NamedTuple
 
@@ -24,6 +24,8 @@ from chemclass.toolbox.validation import RANDOM_TYPES
 from chemclass.toolbox.workspace import Found, Named, Workspace, own_classes
 
 MOST_ATTEMPTS = 200
+# What reading a struct raises where a field is missing, or holds another kind of value.
+_LAYOUT_ERRORS = (AttributeError, LookupError, TypeError, ValueError, ZeroDivisionError)
 _PROJECTED = ("Tpred", "Thot_pred", "Tcont_pred", "Qres_pred", "Qcont_pred")
 
 
@@ -109,8 +111,8 @@ def _closest(found: Found, space: Workspace) -> tuple[list[Field], str]:
             if not n_wrong:
                 return fields, attempt.source
             outcomes.append((n_wrong, fields, attempt.source))
-    except AttributeError as error:
-        raise Unchecked(f"its layout is unknown. {str(error).rstrip('.')}") from error
+    except _LAYOUT_ERRORS as error:
+        raise Unchecked(f"its layout is unknown ({str(error).rstrip('.')})") from error
     if not outcomes:
         raise Unchecked(
             "the file holds no model and samples that give a prediction of its size"
@@ -132,7 +134,7 @@ def _contradictions(found: Found) -> list[Field]:
     """Check an unchecked struct's measures against its own counts, which can fail but not pass."""
     theirs = found.struct.get("class_param")
     if isinstance(theirs, Struct):
-        with suppress(ValueError, AttributeError):
+        with suppress(*_LAYOUT_ERRORS):
             fields = struct_fields(
                 from_conf_mat(theirs), theirs, f"{found.path}.class_param.", Context()
             )
@@ -159,41 +161,44 @@ def _methods_for(found: Found, space: Workspace) -> list[Method]:
 
 def _fits(found: Found, space: Workspace) -> Iterator[Attempt]:
     """Give the attempts at a model, a cross-validation or a selection."""
+    for method in _methods_for(found, space):
+        routines = {"model": method.fit, "cv": method.validate, "selection": method.select}
+        guesses = list(method.guesses(found.struct, space))
+        if (routine := routines[found.kind]) is None:
+            raise Unchecked(f"chemclass has no {found.kind} for {method.type}")
+        for data in _data(found, space):
+            for guess in guesses:
+                source = f"{routine.__name__} on {data.note}" + f", {guess.note}" * bool(guess.note)
+                arguments = {**data.arguments, **guess.arguments}
+                compute = partial(call_with_settings, routine, found.struct, arguments)
+                yield from _projected(
+                    Attempt(source, compute, guess.untested), found, space, method
+                )
+
+
+def _data(found: Found, space: Workspace) -> Iterator[Guess]:
+    """Give the training sets that fit a struct, with the draws if its folds are random."""
     struct = found.struct
     is_random = settings_of(struct).get("cv_type") in RANDOM_TYPES
-    per_sample = {
-        "model": struct.get("class_calc", struct.get("Thot")),
-        "cv": struct.get("class_pred"),
-    }
-    vector = None if is_random else per_sample.get(found.kind)
-    for method in _methods_for(found, space):
-        routine = {"model": method.fit, "cv": method.validate, "selection": method.select}[
-            found.kind
-        ]
-        guesses = list(method.guesses(struct, space))
-        if routine is None:
-            raise Unchecked(f"chemclass has no {found.kind} for {method.type}")
-        has_draws = not is_random
-        for X, y in space.training_sets(found, None if vector is None else np.size(vector)):
-            draws = list(_draws(found, space, len(X.value))) if is_random else [Guess()]
-            has_draws |= bool(draws)
-            for guess, drawn in product(guesses, draws):
-                arguments = {"X": X.value, "class_": y.value, **guess.arguments, **drawn.arguments}
-                data = X.path + f" and {y.path}" * (y.value is not None)
-                source = ", ".join(
-                    filter(None, [f"{routine.__name__} on {data}", guess.note, drawn.note])
-                )
-                attempt = Attempt(
-                    source, partial(call_with_settings, routine, struct, arguments), guess.untested
-                )
-                yield from (
-                    _projections(attempt, found, space, method) if "Tpred" in struct else [attempt]
-                )
-        if not has_draws:
-            raise Unchecked("its folds are random, and the file lacks its data or the rows drawn")
+    sizes = (
+        np.size(struct[name]) for name in ("class_calc", "class_pred", "Thot") if name in struct
+    )
+    n_rows = None if is_random or found.kind == "selection" else next(sizes, None)
+    lacks_draws = is_random
+    for X, y in space.training_sets(found, n_rows):
+        arguments, note = {"X": X.value, "class_": y.value}, X.path
+        note += f" and {y.path}" * (y.value is not None)
+        if not is_random:
+            yield Guess(arguments, note)
+            continue
+        for path, rows in _draws(found, space, len(X.value)):
+            lacks_draws = False
+            yield Guess(arguments | {"draws": {"train_rows": rows}}, f"{note}, drawn as in {path}")
+    if lacks_draws:
+        raise Unchecked("its folds are random, and the file lacks its data or the rows drawn")
 
 
-def _draws(found: Found, space: Workspace, n: int) -> Iterator[Guess]:
+def _draws(found: Found, space: Workspace, n: int) -> Iterator[Named]:
     """Give the matrices that could hold the training rows of a struct's random draws."""
     width = n if found.struct.settings.cv_type == "boot" else int(0.8 * n + 0.5)
     for path, value in space.numeric():
@@ -204,11 +209,13 @@ def _draws(found: Found, space: Workspace, n: int) -> Iterator[Guess]:
         # A bootstrap leaves out about 37% of the rows; a class vector would leave out nearly all.
         is_like = found.kind == "selection" and max(held_out) < 0.7 * n
         if is_like or sum(held_out) == np.size(found.struct.get("class_pred", ())):
-            yield Guess({"draws": {"train_rows": rows}}, f"with the draws in {path}")
+            yield Named(path, rows)
 
 
-def _projections(fit: Attempt, found: Found, space: Workspace, method: Method) -> list[Attempt]:
-    """Follow a PCA with the projection of new samples that its struct holds."""
+def _projected(fit: Attempt, found: Found, space: Workspace, method: Method) -> list[Attempt]:
+    """Follow a PCA with the projection of new samples that its struct holds, if any."""
+    if "Tpred" not in found.struct:
+        return [fit]
     n_variables = np.size(settings_of(found.struct).param.a)
     n_rows = np.size(found.struct.Thot_pred)
 
@@ -217,7 +224,7 @@ def _projections(fit: Attempt, found: Found, space: Workspace, method: Method) -
 
     return [
         Attempt(f"{fit.source}, {method.predict.__name__} on {path}", partial(project, X))
-        for path, X in space.new_samples(n_rows)
+        for path, X in space.new_samples(n_rows, found.path)
         if np.size(X) == n_rows * n_variables
     ] or [
         fit._replace(source=f"{fit.source}; the projected samples are missing", untested=_PROJECTED)
@@ -230,17 +237,17 @@ def _predictions(found: Found, space: Workspace) -> Iterator[Attempt]:
     for method in _methods_for(found, space):
         # A routine without a model takes the training set again, after the new samples.
         samples = next(iter(signature(method.predict).parameters))
-        for model in [found.owner] if found.owner else space.models(method.type):
+        for model in [found.owner] if found.owner else space.models(method.type, found.path):
             training = {
                 "X": settings_of(model.struct).get("raw_data"),
                 "class_": own_classes(model.struct),
             }
-            for path, X in space.new_samples(np.size(theirs.class_pred)):
+            for path, X in space.new_samples(np.size(theirs.class_pred), found.path):
                 given = training | {"model": model.struct, samples: X}
                 try:
                     with warnings.catch_warnings(action="ignore"):
                         ours = call_with_settings(method.predict, model.struct, given)
-                except (ValueError, TypeError, IndexError, AttributeError, Unchecked):
+                except (*_LAYOUT_ERRORS, Unchecked):
                     continue
                 shared = ours.keys() & theirs.keys() - {"Tcont", "Qcont"}
                 if all(np.size(ours[name]) == np.size(theirs[name]) for name in shared):

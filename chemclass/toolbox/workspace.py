@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from itertools import product
+from os.path import commonprefix
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from chemclass.toolbox.arguments import Classes
 from chemclass.toolbox.measures import calc_class_string
@@ -28,12 +29,16 @@ class Named(NamedTuple):
     value: Any
 
 
+Placed = TypeVar("Placed", Found, Named)
+_ABSENT = Named("", None)
+
+
 def kind_of(value: Any) -> str | None:
     """Tell which of the toolbox's results a value is, if any."""
     if not isinstance(value, Struct):
         return None
     fields = value.keys()
-    if fields >= {"class_calc", "class_param"} or fields >= {"exp_var", "L", "T"}:
+    if fields & {"class_calc", "exp_var"} and ("type" in fields or settings_of(value)):
         return "model"
     if "cv_type" in settings_of(value):
         return "cv" if "class_param" in fields else "selection" if "er" in fields else None
@@ -85,6 +90,8 @@ class Workspace:
             self.gather(path, value.select_dtypes("number").to_numpy())
             for name, column in value.items():
                 self.gather(f"{path}.{name}", column.to_numpy())
+        elif isinstance(value, float):
+            self.arrays.append(Named(path, np.array([value])))
         elif isinstance(value, np.ndarray | list):
             is_cell = isinstance(value, list) or value.dtype == object
             cells = (value if isinstance(value, list) else value.ravel("F")) if is_cell else ()
@@ -93,56 +100,73 @@ class Workspace:
             for number, cell in enumerate(cells, 1):
                 self.gather(f"{path}{{{number}}}", cell)
 
-    def models(self, kind: str | None = None) -> list[Found]:
+    def models(self, kind: str | None = None, near: str = "") -> list[Found]:
+        """Give the models of a type, starting with those stored next to the path `near`."""
         found = (item for item in self.structs if item.kind == "model")
-        return [model for model in found if kind in (None, model.struct.get("type"))]
+        return _nearest((m for m in found if kind in (None, str(m.struct.get("type")))), near)
 
     def numeric(self) -> list[Named]:
         return [array for array in self.arrays if array.value.dtype.kind in "fiub"]
 
-    def new_samples(self, n_rows: int) -> Iterator[Named]:
+    def new_samples(self, n_rows: int, near: str) -> Iterator[Named]:
         """Give the arrays that could be `n_rows` samples."""
-        stored = (Named(f"{m.path}'s raw_data", _raw_data(m)) for m in self.models())
-        for array in _distinct([*self.numeric(), *stored]):
-            shape = np.shape(array.value)
-            if shape[:1] == (n_rows,) or (n_rows == 1 and len(shape) == 1):
-                yield array
+        arrays = [*_nearest(self.numeric(), near), *map(_raw_data, self.models(near=near))]
+        return _distinct(
+            array
+            for array in arrays
+            if np.shape(array.value)[:1] == (n_rows,) or n_rows == np.ndim(array.value) == 1
+        )
 
     def class_vectors(self) -> list[Named]:
-        """Give the vectors that could be true classes, the named one first."""
-        return [self.y] if self.y else _distinct(filter(_could_be_classes, self.arrays))
+        """Give the vectors that could be true classes, or the one that the user named."""
+        return [self.y] if self.y else list(_distinct(filter(_could_be_classes, self.arrays)))
 
     def training_sets(self, found: Found, n_rows: int | None) -> Iterator[tuple[Named, Named]]:
         """Give the pairs of X and class that a struct could have come from, likeliest first."""
         source = found if found.kind == "model" else found.owner
-        stored = [
-            (Named(f"{m.path}'s raw_data", _raw_data(m)), Named("class", own_classes(m.struct)))
-            for m in ([source] if source else self.models())
-        ]
-        X, y = stored[0] if source else (Named("", None),) * 2
-        if X.value is not None and (y.value is not None or "exp_var" in found.struct):
+        X, y = _own_data(source) if source else (_ABSENT, _ABSENT)
+        needs_classes = "exp_var" not in found.struct
+        if X.value is not None and (y.value is not None or not needs_classes):
             yield X, y
             return
-        tables = [X] if X.value is not None else [self.x] if self.x else None
-        if tables is None:
-            loose = [array for array in self.numeric() if array.value.ndim == 2]
-            tables = _distinct([*(table for table, _ in stored), *loose])
-        if "exp_var" in found.struct:
-            yield from ((table, y) for table in tables if len(table.value) == n_rows)
-            return
-        vectors = [y] if y.value is not None else self.class_vectors()
-        pairs = [] if self.x or self.y else [p for p in stored if all(np.ndim(v) for _, v in p)]
         seen = set()
-        for table, vector in [*pairs, *((t, v) for t in tables for v in vectors)]:
-            fits = len(table.value) == len(vector.value) == (n_rows or len(table.value))
+        for table, vector in self._pairs(found.path, X, y, needs_classes):
+            lengths = {len(array.value) for array in (table, vector) if array.value is not None}
+            fits = lengths == {n_rows or len(table.value)}
             if fits and (key := (_content(table), _content(vector))) not in seen:
                 seen.add(key)
                 yield table, vector
 
+    def _pairs(
+        self, near: str, X: Named, y: Named, needs_classes: bool
+    ) -> Iterator[tuple[Named, Named]]:
+        """Complete a struct's own X and y from the models' data, and then from any arrays."""
+        models = [m for m in self.models(near=near) if _raw_data(m).value is not None]
+        table = X if X.value is not None else self.x
+        if needs_classes and not table and not self.y and y.value is None:
+            yield from (pair for pair in map(_own_data, models) if pair[1].value is not None)
+        loose = [array for array in _nearest(self.numeric(), near) if array.value.ndim == 2]
+        tables = [table] if table else _distinct([*map(_raw_data, models), *loose])
+        vectors = self.class_vectors() if needs_classes and y.value is None else [y]
+        yield from product(tables, vectors)
 
-def _raw_data(model: Found) -> NDArray[Any] | None:
+
+def _nearest(items: Iterable[Placed], path: str) -> list[Placed]:
+    # These are paths of variables, not of files, so comparing characters is meant.
+    return sorted(items, key=lambda item: -len(commonprefix([item.path, path])))  # noqa: RUF071
+
+
+def _raw_data(model: Found) -> Named:
     stored = settings_of(model.struct).get("raw_data", ())
-    return stored if np.ndim(stored) and np.size(stored) else None
+    return (
+        Named(f"{model.path}'s raw_data", stored)
+        if np.ndim(stored) and np.size(stored)
+        else _ABSENT
+    )
+
+
+def _own_data(model: Found) -> tuple[Named, Named]:
+    return _raw_data(model), Named(f"{model.path}'s classes", own_classes(model.struct))
 
 
 def _could_be_classes(array: Named) -> bool:
@@ -159,9 +183,9 @@ def _content(array: Named) -> tuple[tuple[int, ...], int]:
     return value.shape, hash(str(value.tolist()) if value.dtype == object else value.tobytes())
 
 
-def _distinct(arrays: Iterable[Named]) -> list[Named]:
-    first: dict[object, Named] = {}
+def _distinct(arrays: Iterable[Named]) -> Iterator[Named]:
+    seen = set()
     for array in arrays:
-        if array.value is not None:
-            first.setdefault(_content(array), array)
-    return list(first.values())
+        if (content := _content(array)) not in seen:
+            seen.add(content)
+            yield array
