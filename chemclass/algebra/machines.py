@@ -1,5 +1,6 @@
 """Support vector machines, solved by LIBSVM and kept as plain arrays, and Platt's sigmoid."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -69,6 +70,7 @@ def fit_machines(
     X: Floats, members: Bools, kernel: Kernel, costs: Sequence[float]
 ) -> list[Machines]:
     """For each cost, fit a machine to each row of `members` (machines, rows)."""
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.svm import SVC
 
     # LIBSVM caches the kernel in single precision.
@@ -87,7 +89,12 @@ def fit_machines(
     for cost in costs:
         coefficients, bias = np.zeros(members.shape), np.empty(len(members))
         for machine, member in enumerate(members):
-            solver.set_params(C=cost).fit(data, member)
+            # scikit-learn's own warning advises scaling, also where X is scaled already.
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                solver.set_params(C=cost).fit(data, member)
+            if solver.fit_status_:
+                advice = f"The SVM with C={cost:g} did not converge. Lower C, or autoscale X."
+                warnings.warn(advice, ConvergenceWarning, stacklevel=1)
             coefficients[machine, solver.support_] = solver.dual_coef_[0]
             bias[machine] = solver.intercept_[0]
         support = np.flatnonzero(coefficients.any(axis=0))

@@ -6,8 +6,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from chemclass.cli.output import measures_record, print_blocks, print_json, written
+from chemclass.io.writing import check_figure_path, check_report_path
 from chemclass.report.analysis import Analysis
 from chemclass.validation.evaluation import Evaluation
+
+
+def check_results_paths(arguments: Namespace) -> None:
+    if arguments.roc:
+        check_figure_path(arguments.roc)
+    if arguments.report:
+        check_report_path(arguments.report)
 
 
 def present(

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from sklearn.datasets import load_wine
 
-from chemclass.cli.analysis import present
+from chemclass.cli.analysis import check_results_paths, present
 from chemclass.cli.output import check_outputs
 from chemclass.models.plsda import PLSDA
 from chemclass.report.analysis import analyse
@@ -20,6 +20,7 @@ X, y, X_test, y_test = wines[~tested], cultivars[~tested], wines[tested], cultiv
 
 def run(arguments: Namespace) -> None:
     check_outputs([], [arguments.roc, arguments.report])
+    check_results_paths(arguments)
     wines, cultivars = load_wine(return_X_y=True, as_frame=True)
     wines.index += 1
     tested, y = wines.index % 4 == 0, cultivars.to_numpy() + 1

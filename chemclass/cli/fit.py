@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from chemclass.algebra.rows import parse_steps
-from chemclass.cli.analysis import present
+from chemclass.cli.analysis import check_results_paths, present
 from chemclass.cli.labels import as_label
 from chemclass.cli.output import check_outputs
 from chemclass.cli.wording import PARAMETERS, with_options
@@ -17,7 +17,7 @@ from chemclass.io.dataset import Dataset
 from chemclass.io.model_file import save_model
 from chemclass.io.read import read_data
 from chemclass.io.table import is_numeric
-from chemclass.io.writing import check_figure_path, check_table_path, export
+from chemclass.io.writing import check_table_path, export
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
 from chemclass.models.inputs import whole_number
@@ -79,8 +79,7 @@ def run(arguments: Namespace) -> None:
 def _check(arguments: Namespace) -> None:
     outputs = [arguments.roc, arguments.report, arguments.save, arguments.out]
     check_outputs([arguments.data, arguments.test], outputs)
-    if arguments.roc:
-        check_figure_path(arguments.roc)
+    check_results_paths(arguments)
     if arguments.out:
         check_table_path(arguments.out)
     if arguments.method not in estimators():

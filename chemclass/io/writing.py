@@ -66,6 +66,12 @@ def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
         figure.savefig(temporary, dpi=300)
 
 
+def check_report_path(path: str | PathLike[str]) -> None:
+    """Refuse a name that a browser would not open as a page."""
+    if Path(path).suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"Cannot write the report to {path}: end the name in .html.")
+
+
 def check_table_path(path: str | PathLike[str]) -> None:
     """Refuse a name that `export` cannot write."""
     if Path(path).suffix.lower() not in (*_SEPARATORS, ".xlsx"):

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterable
 from os import PathLike
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from chemclass.io.writing import atomic_path
+from chemclass.io.writing import atomic_path, check_report_path
 from chemclass.report import figures, methods, results, samples
 from chemclass.report.script import Script
 from chemclass.validation.estimators import final_step, through_steps
@@ -24,8 +23,7 @@ def write_report(
     command: str | None,
     setup: str | Iterable[str] | None,
 ) -> None:
-    if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"Cannot write the report to {path}: end the name in .html.")
+    check_report_path(path)
     with atomic_path(path) as temporary:
         page = _render(analysis, title, _lines(notes), command, "\n".join(_lines(setup or ())))
         # A file name that is not valid Unicode must not stop the page that mentions it.

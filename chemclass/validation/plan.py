@@ -116,10 +116,11 @@ def _fold_count(cv: int | None, data: Data) -> int:
     n_folds = max(2, min(DEFAULT_FOLDS, size)) if cv is None else whole_number("cv", cv, least=2)
     if size < n_folds:
         fewer = f"Use at most {size} folds or venetian blinds, or add" if size > 1 else "Add"
+        held = f"has {size} sample(s)" if data.groups is None else f"lies in {size} group(s)"
+        regroup = "" if data.groups is None else " use smaller groups,"
         raise SmallClassError(
             f"Class {data.classes.tolist()[smallest]!r} is too small for {n_folds} stratified "
-            f"folds: it has {size} sample(s){'' if data.groups is None else ', counting groups'}. "
-            f"{fewer} samples, or drop the class."
+            f"folds: it {held}. {fewer} samples,{regroup} or drop the class."
         )
     return n_folds
 
