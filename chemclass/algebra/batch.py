@@ -74,4 +74,11 @@ def _multiply(vectors: Floats, matrix: Floats) -> Floats:
     if matrix.ndim == 3:
         return vectors @ matrix
     # One product for all models reads the matrix once, where a stack of them would for each.
-    return (vectors.reshape(-1, len(matrix)) @ matrix).reshape(*vectors.shape[:2], -1)
+    return skinny_product(vectors.reshape(-1, len(matrix)), matrix).reshape(*vectors.shape[:2], -1)
+
+
+def skinny_product(vectors: Floats, matrix: Floats) -> Floats:
+    """Give `vectors @ matrix`; for a few long vectors OpenBLAS is faster with the transposes."""
+    if 1 < len(vectors) <= 64 and len(matrix) >= 200 and matrix.size > 50_000:
+        return np.ascontiguousarray((matrix.T @ vectors.T).T)
+    return vectors @ matrix

@@ -53,7 +53,6 @@ def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = Fa
     state = _Recursion(batch, member, n_components)
     n_models, n_classes = state.sizes.shape
     y_loadings = np.empty((n_models, n_components, state.width))
-    sums = np.empty((n_models, n_components, n_classes, state.width))
     squares = np.empty((n_models, n_components, 2, n_classes))
     u = np.empty_like(state.scores[:, 1:]) if directions else None
 
@@ -63,13 +62,14 @@ def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = Fa
         if u is not None:
             u[:, a] = np.vecmat(c, state.residual)
         y_loadings[:, a] = state.deflate(c, last=a + 1 == n_components)
-        sums[:, a] = state.dummy @ state.residual.mT
         squares[:, a] = state.residual_squares
 
+    scores, y_loadings = state.scores[:, 1:], y_loadings @ state.basis.T
+    class_totals = scores @ (state.dummy * state.weights).mT
     return Components(
-        state.scores[:, 1:],
-        y_loadings @ state.basis.T,
-        _normal_curves(sums @ state.basis.T, squares, state.sizes, batch.centred),
+        scores,
+        y_loadings,
+        _normal_curves(class_totals, y_loadings, squares, state.sizes, batch.centred),
         state.sizes,
         state.n_found,
         state.rank(),
@@ -240,20 +240,25 @@ def _passes(S: Floats, M: Floats, start: Floats, n_passes: int) -> tuple[Floats,
     return c[..., 0], last
 
 
-def _normal_curves(sums: Floats, squares: Floats, sizes: Floats, centred: bool) -> NormalCurves:
-    """Turn sums of residuals into the moments of the responses.
+def _normal_curves(
+    class_totals: Floats, y_loadings: Floats, squares: Floats, sizes: Floats, centred: bool
+) -> NormalCurves:
+    """Give the responses' moments from each class's sums of scores and of squared residuals.
 
     Within one side of a class the target is constant, so response and residual have the same
     spread; and the residuals' spread does not drown in rounding when a model overfits.
     """
     sizes = sizes[:, None]
     total = sizes.sum(axis=2, keepdims=True)
-    member_sums = sums.diagonal(axis1=2, axis2=3)
+    other_totals = class_totals.sum(axis=2, keepdims=True) - class_totals
     moments = []
-    for target, size, side_sums, side_squares in (
-        (1.0, sizes, member_sums, squares[:, :, 0]),
-        (0.0, total - sizes, sums.sum(axis=2) - member_sums, squares[:, :, 1]),
+    for membership, size, totals, side_squares in (
+        (1.0, sizes, class_totals, squares[:, :, 0]),
+        (0.0, total - sizes, other_totals, squares[:, :, 1]),
     ):
-        mean, sd = mean_and_sd(side_sums, side_squares, size)
-        moments += [target - centred * sizes / total - mean, sd]
+        sums = (totals * y_loadings).cumsum(axis=1)
+        residual_sums = size * (membership - centred * sizes / total) - sums
+        # Where Y is fitted to rounding, this difference is all error and would hide the spread.
+        residual_sums *= side_squares > 1e-20
+        moments += [sums / size, mean_and_sd(residual_sums, side_squares, size)[1]]
     return NormalCurves(*moments)

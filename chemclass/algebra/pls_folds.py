@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints, one_hot, pieces
-from chemclass.algebra.batch import Batch
+from chemclass.algebra.batch import Batch, skinny_product
 from chemclass.algebra.factors import row_factor
 from chemclass.algebra.folds import Fold, fold_weights
 from chemclass.algebra.nipals import Components, nipals
@@ -128,10 +128,10 @@ class _Job:
     def _scale(self, folds: slice) -> tuple[Floats, FoldScalings]:
         counts = fold_weights(self.folds[folds], len(self.X))
         weights = counts.astype(float)
-        sums = weights @ self.shifted
+        sums = skinny_product(weights, self.shifted)
         squares = np.empty_like(sums)
         for columns in pieces(self.X.shape[1], len(self.X), _CACHE_BUDGET):
-            squares[:, columns] = weights @ np.square(self.shifted[:, columns])
+            squares[:, columns] = skinny_product(weights, np.square(self.shifted[:, columns]))
         return weights, scale_folds(self.X, self.shift, counts, self.scaling, sums, squares)
 
     def _shared_batch(self, weights: Floats, scalings: FoldScalings) -> Batch:
