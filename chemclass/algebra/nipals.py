@@ -137,7 +137,7 @@ class _Recursion:
         c = self.basis[largest.argmax(axis=1)]
         if self.width > 1:
             S = self.residual @ self.Z.mT
-            first, c = _passes(S, self.M, c, max(24, min(96, 1200 // c.size)))
+            first, c = _passes(S, self.M, c, max(24, min(96, 2400 // c.size)))
             c = self._stop_at_first_pass(first, c)
         lengths = np.sqrt(np.abs(np.vecdot(np.vecmat(c, self.M), c)))
         return ratio_or_zero(c, lengths[:, None])

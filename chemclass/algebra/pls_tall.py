@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -28,11 +29,11 @@ def tall_components(
     cells = _cells(weights, codes)
     if len(cells) > len(X) // 4 or len(cells) * size**2 > _MOST_FLOATS:
         return None
-    products = _class_products(X, shift, weights, codes, n_classes, cells)
-    total = products.sum(axis=1)
+    products = _CrossProducts(X, shift, weights, codes, cells)
+    total, class_sums = products.over(slice(None)), products.class_sums()
     lengths = total.diagonal(axis1=1, axis2=2)
     try:
-        rows = _stand_in_rows(products[:, :, 0], total)
+        rows = _stand_in_rows(class_sums, total)
     except np.linalg.LinAlgError:
         return None
 
@@ -42,7 +43,7 @@ def tall_components(
     batch = Batch.of_folds(rows[:, :, 1:], trains, rows[:, :, 0].copy(), scalings)
     found = nipals(batch, one_hot(position, n_classes), depth)
     coefficients = found.scores[:, :, -size:]
-    curves = _normal_curves(coefficients, found.y_loadings, products)
+    curves = _normal_curves(coefficients, found.y_loadings, products, class_sums)
 
     # The ridge and the rounding add about this much to the squared length of a unit score.
     blur = _RIDGE * np.matvec(np.square(coefficients), lengths).max()
@@ -74,28 +75,40 @@ def _cells(weights: Ints, codes: Ints) -> list[Ints]:
     keys = np.random.default_rng(0).integers(2**63, size=len(weights) + 1)
     hashes = np.einsum("f,fr->r", keys[1:], weights) + keys[0] * codes
     order = np.argsort(hashes)
-    return np.split(order, np.flatnonzero(np.diff(hashes[order])) + 1)
+    cells = np.split(order, np.flatnonzero(np.diff(hashes[order])) + 1)
+    return sorted(cells, key=lambda cell: codes[cell[0]])
 
 
-def _class_products(
-    X: Floats, shift: Floats, weights: Ints, codes: Ints, n_classes: int, cells: list[Ints]
-) -> Floats:
-    """Give AᵀWA for A = [1, X − shift], over each class's rows, as (folds, classes, size, size).
+class _CrossProducts:
+    """AᵀWA for A = [1, X − shift] in each fold, from cells that are in order of class.
 
     A fold's product is a sum over cells, never a difference, so a held-out row leaves no rounding
     error in it.
     """
-    size = X.shape[1] + 1
-    products = np.zeros((len(cells), size, size))
-    for product, cell in zip(products, cells, strict=True):
-        for _, block in _shifted_blocks(X, shift, cell):
-            product[1:, 1:] += block.T @ block
-            product[0, 1:] += np.ones(len(block)) @ block
-        product[0, 0], product[1:, 0] = len(cell), product[0, 1:]
-    firsts = [cell[0] for cell in cells]
-    uses = weights[:, None, firsts] * one_hot(codes[firsts], n_classes).astype(float)
-    totals: Floats = uses.reshape(-1, len(cells)) @ products.reshape(len(cells), -1)
-    return totals.reshape(len(weights), n_classes, size, size)
+
+    def __init__(self, X: Floats, shift: Floats, weights: Ints, codes: Ints, cells: list[Ints]):
+        size = X.shape[1] + 1
+        self.products = np.zeros((len(cells), size, size))
+        for product, cell in zip(self.products, cells, strict=True):
+            for _, block in _shifted_blocks(X, shift, cell):
+                product[1:, 1:] += block.T @ block
+                product[0, 1:] += np.ones(len(block)) @ block
+            product[0, 0], product[1:, 0] = len(cell), product[0, 1:]
+        firsts = [cell[0] for cell in cells]
+        self.weights = weights[:, firsts].astype(float)
+        ends = np.bincount(codes[firsts]).cumsum().tolist()
+        self.classes = [slice(*span) for span in pairwise([0, *ends])]
+
+    def over(self, cells: slice) -> Floats:
+        """Give (folds, size, size)."""
+        products = self.products[cells]
+        totals: Floats = self.weights[:, cells] @ products.reshape(len(products), -1)
+        return totals.reshape(-1, *products.shape[1:])
+
+    def class_sums(self) -> Floats:
+        """Give the first rows alone, as (folds, classes, size)."""
+        sums = [self.weights[:, cells] @ self.products[cells, 0] for cells in self.classes]
+        return np.stack(sums, axis=1)
 
 
 def _stand_in_rows(class_sums: Floats, total: Floats) -> Floats:
@@ -107,7 +120,8 @@ def _stand_in_rows(class_sums: Floats, total: Floats) -> Floats:
     n_folds, n_classes, size = class_sums.shape
     rows = np.zeros((n_folds, n_classes + 2 * size - 1, size))
     means = rows[:, :n_classes] = class_sums / np.sqrt(class_sums[..., :1])
-    within = (total - means.mT @ means)[:, 1:, 1:]
+    within = -means[..., 1:].mT @ means[..., 1:]
+    within += total[:, 1:, 1:]
     diagonal = np.arange(size - 1)
     within[:, diagonal, diagonal] += _RIDGE * total.diagonal(axis1=1, axis2=2)[:, 1:] + 1e-250
     rows[:, n_classes:-size, 1:] = np.linalg.cholesky(within).mT
@@ -115,15 +129,19 @@ def _stand_in_rows(class_sums: Floats, total: Floats) -> Floats:
     return rows
 
 
-def _normal_curves(coefficients: Floats, y_loadings: Floats, products: Floats) -> NormalCurves:
+def _normal_curves(
+    coefficients: Floats, y_loadings: Floats, products: _CrossProducts, class_sums: Floats
+) -> NormalCurves:
     """Give the moments of the training responses, which are linear and quadratic forms."""
-    mixes = y_loadings.mT[:, :, None] * np.tri(y_loadings.shape[1])
-    inner = coefficients[:, None] @ products
-    sums = np.matvec(mixes, inner[..., 0]).mT
-    squares = np.vecdot(mixes @ (inner @ coefficients.mT[:, None]), mixes).mT
-    sizes = products[:, None, :, 0, 0]
+    score_sums = coefficients @ class_sums.mT
+    sums = (y_loadings * score_sums).cumsum(axis=1)
+    squares = np.empty_like(sums)
+    for g, cells in enumerate(products.classes):
+        b = (y_loadings[:, None, :, g] * np.tri(y_loadings.shape[1])) @ coefficients
+        squares[..., g] = np.vecdot(b @ products.over(cells), b)
+    sizes = class_sums[:, None, :, 0]
     # The scores are orthonormal, which gives the sums over all rows at once.
-    all_sums = (y_loadings * inner[..., :1].sum(axis=1)).cumsum(axis=1)
+    all_sums = (y_loadings * score_sums.sum(axis=2, keepdims=True)).cumsum(axis=1)
     all_squares = np.square(y_loadings).cumsum(axis=1)
     others = all_sums - sums, all_squares - squares, sizes.sum(axis=2, keepdims=True) - sizes
     return NormalCurves(*mean_and_sd(sums, squares, sizes), *mean_and_sd(*others))
