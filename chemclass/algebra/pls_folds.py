@@ -1,8 +1,8 @@
 """Held-out PLS responses for many folds and labellings, by the cheapest form of the recursion."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,39 +21,40 @@ _FOLD_BUDGET = 12_000_000
 _CACHE_BUDGET = 1_000_000
 
 
-@dataclass(eq=False)
-class HeldOut:
-    """Responses (labellings, counts, classes, held-out rows), the rows joined fold after fold.
+class HeldOut(NamedTuple):
+    """A batch of models: those of some labellings in some folds.
 
-    The curves end in an axis of folds instead, as do the training sizes (labellings, classes,
-    folds). `rank` is the least of any fold.
+    The curves are (labellings, counts, classes, folds), and the training sizes the same without
+    the counts. `responses` gives (labellings, counts, classes, held-out rows) for one fold after
+    another, so that no more than one fold's need be in memory.
     """
 
-    responses: Floats
+    labellings: slice
+    folds: slice
     curves: NormalCurves
     class_sizes: Floats
     rank: int
+    responses: Iterator[Floats]
 
 
-def held_out_responses(
+def held_out_batches(
     X: Floats,
     labellings: Ints,
     n_classes: int,
     folds: Sequence[Fold],
     scaling: str,
     counts: Sequence[int],
-) -> HeldOut:
+) -> Iterator[HeldOut]:
     """Fit every fold to every row of `labellings`, and predict with each count of components."""
     job, (n, p) = _Job(X, labellings, n_classes, folds, scaling, counts), X.shape
     if n >= max(500, 10 * p) and p <= 500:
         for labelling in range(len(labellings)):
-            job.run_tall(labelling)
+            yield from job.tall_batches(labelling)
     elif len(labellings) == 1:
-        job.run_folds(0, slice(0, len(folds)))
+        yield from job.fold_batches(0, slice(0, len(folds)))
     else:
         for fold in range(len(folds)):
-            job.run_labellings(fold)
-    return HeldOut(job.responses, NormalCurves(*job.curves), job.class_sizes, job.rank)
+            yield from job.labelling_batches(fold)
 
 
 class _Job:
@@ -68,62 +69,51 @@ class _Job:
     ) -> None:
         self.X, self.labellings, self.n_classes = X, labellings, n_classes
         self.folds, self.scaling = folds, scaling
-        self.rank: int = min(X.shape)
-        self.counts = np.minimum(counts, self.rank)
+        self.counts = np.minimum(counts, min(X.shape))
         self.depth = int(self.counts.max())
         self.shift = robust_centre(X)
-        self.starts = np.cumsum([0, *(len(fold.test) for fold in folds)]).tolist()
-        shape = (len(labellings), len(counts), n_classes)
-        self.responses = np.empty((*shape, self.starts[-1]))
-        self.curves = np.empty((4, *shape, len(folds)))
-        self.class_sizes = np.empty((len(labellings), n_classes, len(folds)))
 
     @cached_property
     def shifted(self) -> Floats:
         return self.X - self.shift
 
-    def run_folds(self, labelling: int, folds: slice) -> None:
+    def fold_batches(self, labelling: int, folds: slice) -> Iterator[HeldOut]:
         """Make batches of the folds of one labelling."""
-        n, p = self.X.shape
-        member = one_hot(self.labellings[labelling][None], self.n_classes)
+        (n, p), own = self.X.shape, slice(labelling, labelling + 1)
+        member = one_hot(self.labellings[own], self.n_classes)
         for part in pieces(folds.stop - folds.start, self._model_floats(n, p), _FOLD_BUDGET):
             piece = slice(folds.start + part.start, folds.start + part.stop)
             weights, scalings = self._scale(piece)
-            found = nipals(
-                Batch.of_folds(self.shifted, weights, np.ones((1, n)), scalings), member, self.depth
-            )
-            mixes = self._keep(found, labelling, piece)
-            for fold, (mix, scores) in enumerate(
-                zip(mixes, found.scores, strict=True), piece.start
-            ):
-                self._store(labelling, fold, mix, scores.take(self.folds[fold].test, axis=1))
+            batch = Batch.of_folds(self.shifted, weights, np.ones((1, n)), scalings)
+            found = nipals(batch, member, self.depth)
+            pairs = zip(found.scores, self.folds[piece], strict=True)
+            yield self._held_out(found, own, piece, (T.take(f.test, axis=1) for T, f in pairs))
 
-    def run_tall(self, labelling: int) -> None:
+    def tall_batches(self, labelling: int) -> Iterator[HeldOut]:
         """Do the same through cross-products, wherever that is safe."""
-        n, p = self.X.shape
+        X, (n, p), codes = self.X, self.X.shape, self.labellings[labelling]
         floats = max(n // 4, (self.n_classes + 4) * (p + 1) * (p + 1 + 4 * self.depth))
         for piece in pieces(len(self.folds), max(floats, 8 * _FOLD_BUDGET // n), _FOLD_BUDGET):
-            weights, codes = fold_weights(self.folds[piece], n), self.labellings[labelling]
+            weights = fold_weights(self.folds[piece], n)
             found = tall_components(
-                self.X, self.shift, weights, codes, self.n_classes, self.scaling, self.depth
+                X, self.shift, weights, codes, self.n_classes, self.scaling, self.depth
             )
             if found is None:
-                self.run_folds(labelling, piece)
-                continue
-            mixes = self._keep(found, labelling, piece)
-            for fold, (mix, R) in enumerate(zip(mixes, found.scores, strict=True), piece.start):
-                scores = tall_scores(R, self.X, self.shift, self.folds[fold].test)
-                self._store(labelling, fold, mix, scores)
+                yield from self.fold_batches(labelling, piece)
+            else:
+                pairs = zip(found.scores, self.folds[piece], strict=True)
+                scores = (tall_scores(R, X, self.shift, fold.test) for R, fold in pairs)
+                yield self._held_out(found, slice(labelling, labelling + 1), piece, scores)
 
-    def run_labellings(self, fold: int) -> None:
+    def labelling_batches(self, fold: int) -> Iterator[HeldOut]:
         """Make batches of the labellings of one fold, which all share its scaled X."""
-        batch = self._shared_batch(*self._scale(slice(fold, fold + 1)))
+        own = slice(fold, fold + 1)
+        batch = self._shared_batch(*self._scale(own))
         floats = self._model_floats(*batch.matrix.shape)
         budget = max(_CACHE_BUDGET, min(batch.matrix.size * 16, _FOLD_BUDGET))
         for piece in pieces(len(self.labellings), floats, budget):
             found = nipals(batch, one_hot(self.labellings[piece], self.n_classes), self.depth)
-            scores = found.scores.take(self.folds[fold].test, axis=2)
-            self._store(piece, fold, self._keep(found, piece, fold), scores)
+            yield self._held_out(found, piece, own, [found.scores.take(self.folds[fold].test, 2)])
 
     def _scale(self, folds: slice) -> tuple[Floats, FoldScalings]:
         counts = fold_weights(self.folds[folds], len(self.X))
@@ -157,18 +147,23 @@ class _Job:
     def _model_floats(self, n_rows: int, n_columns: int) -> int:
         return n_rows * (self.depth + 8 * self.n_classes) + n_columns * (2 * self.n_classes + 10)
 
-    def _keep(self, found: Components, labellings: int | slice, folds: int | slice) -> Floats:
-        """Store a batch's curves, and give the mixes that turn its scores into responses."""
-        self.rank = min(self.rank, int(found.rank.min()))
-        curves, sizes = np.array(found.curves)[:, :, self.counts - 1], found.class_sizes
-        if isinstance(folds, slice):
-            curves, sizes = curves.transpose(0, 2, 3, 1), sizes.T
-        self.class_sizes[labellings, :, folds] = sizes
-        self.curves[:, labellings, :, :, folds] = curves
-        used = np.arange(self.depth) < self.counts[:, None, None]
-        mixes: Floats = found.y_loadings.mT[:, None] * used
-        return mixes.reshape(len(mixes), -1, self.depth)
-
-    def _store(self, labellings: int | slice, fold: int, mix: Floats, scores: Floats) -> None:
-        table = self.responses.reshape(len(self.responses), -1, self.starts[-1])
-        np.matmul(mix, scores, out=table[labellings, :, self.starts[fold] : self.starts[fold + 1]])
+    def _held_out(
+        self, found: Components, labellings: slice, folds: slice, scores: Iterable[Floats]
+    ) -> HeldOut:
+        """Lay a batch out by labelling and fold; `scores` are each fold's held-out ones."""
+        shape = (folds.stop - folds.start, -1, len(self.counts), self.n_classes)
+        curves = np.array(found.curves)[:, :, self.counts - 1].reshape(4, *shape)
+        sizes = found.class_sizes.reshape(shape[0], -1, self.n_classes)
+        mixes = found.y_loadings.mT[:, None] * (np.arange(self.depth) < self.counts[:, None, None])
+        mixes = mixes.reshape(*sizes.shape[:2], -1, self.depth)
+        responses = (
+            (mix @ T).reshape(*shape[1:], T.shape[-1]) for mix, T in zip(mixes, scores, strict=True)
+        )
+        return HeldOut(
+            labellings,
+            folds,
+            NormalCurves(*curves.transpose(0, 2, 3, 4, 1)),
+            sizes.transpose(1, 2, 0),
+            int(found.rank.min()),
+            responses,
+        )

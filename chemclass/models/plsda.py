@@ -16,7 +16,7 @@ from chemclass.algebra import limits
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, first_largest
 from chemclass.algebra.folds import Fold
 from chemclass.algebra.pls import fit_pls, rotations, selectivity_ratio, vip
-from chemclass.algebra.pls_folds import held_out_responses
+from chemclass.algebra.pls_folds import held_out_batches
 from chemclass.algebra.pls_residuals import held_out_q
 from chemclass.algebra.rows import Rows, RowTreatment, learns, parse_steps
 from chemclass.algebra.thresholds import NormalCurves, bayes_thresholds, log_odds, unit_shift
@@ -287,15 +287,20 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         labellings: Ints,
         folds: Sequence[Fold],
         values: Sequence[int] | None,
+        with_responses: bool = True,
     ) -> Predictions:
-        """Do what `predict_fold` does, for all folds and all labellings (labellings, rows)."""
+        """Do what `predict_fold` does, for all folds and all labellings (labellings, rows).
+
+        Without `with_responses`, they are NaN and take no memory.
+        """
         steps, parts = parse_steps(self.row_treatment), []
+        wanted = values, with_responses
         if not learns(steps):
             treated = Rows.learn(X, steps)[1]
-            return self._predict_treated(treated, len(classes), labellings, folds, values)
+            return self._predict_treated(treated, len(classes), labellings, folds, *wanted)
         for fold in folds:
             treated = Rows.learn(X[fold.train(len(X))], steps)[0].apply(X)
-            parts.append(self._predict_treated(treated, len(classes), labellings, [fold], values))
+            parts.append(self._predict_treated(treated, len(classes), labellings, [fold], *wanted))
         return Predictions.joined(parts, axis=-1)
 
     def predict_fold(
@@ -325,28 +330,39 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         labellings: Ints,
         folds: Sequence[Fold],
         values: Sequence[int] | None,
+        with_responses: bool = True,
     ) -> Predictions:
         counts = [self.n_components] if values is None else list(values)
-        found = held_out_responses(X, labellings, n_classes, folds, self.scaling, counts)
-        usable = sum(count <= found.rank for count in counts)
+        starts, rank = [0, *accumulate(len(fold.test) for fold in folds)], min(X.shape)
+        shape = (len(labellings), len(counts), n_classes, starts[-1])
+        accepted = np.empty(shape, dtype=bool)
+        kept = np.empty(shape) if with_responses else np.broadcast_to(np.nan, shape)
+        shifts = np.empty((len(labellings), 1, n_classes, len(folds)))
+        for batch in held_out_batches(X, labellings, n_classes, folds, self.scaling, counts):
+            rank, curves = min(rank, batch.rank), batch.curves
+            shift = unit_shift(
+                batch.class_sizes[:, None], NormalCurves(*(m[:, :1] for m in curves))
+            )
+            shifts[batch.labellings, ..., batch.folds] = shift
+            thresholds = self._thresholds(curves) if self.assignment == "bayes" else None
+            for i, responses in enumerate(batch.responses):
+                fold, own = batch.folds.start + i, np.s_[..., i, None]
+                rows = np.s_[batch.labellings, ..., starts[fold] : starts[fold + 1]]
+                if thresholds is not None:
+                    accepted[rows] = responses > thresholds[own]
+                else:
+                    own_curves = NormalCurves(*(moment[own] for moment in curves))
+                    accepted[rows] = self._largest(responses, own_curves, shift[own])
+                if with_responses:
+                    kept[rows] = responses
+
+        usable = sum(count <= rank for count in counts)
         if not usable:
-            raise RankError.for_components(counts[0], found.rank, "the smallest training fold")
-        responses = found.responses[:, :usable]
-        curves = NormalCurves(*(moment[:, :usable] for moment in found.curves))
-        sizes = [len(fold.test) for fold in folds]
-        shift = unit_shift(found.class_sizes[:, None], NormalCurves(*(m[:, :1] for m in curves)))
-        thresholds = self._thresholds(curves) if self.assignment == "bayes" else None
-        accepted = np.empty(responses.shape, dtype=bool)
-        for fold, end in enumerate(accumulate(sizes)):
-            rows, own = np.s_[..., end - sizes[fold] : end], np.s_[..., fold, None]
-            if thresholds is not None:
-                np.greater(responses[rows], thresholds[own], out=accepted[rows])
-            else:
-                own_curves = NormalCurves(*(moment[own] for moment in curves))
-                accepted[rows] = self._largest(responses[rows], own_curves, shift[own])
+            raise RankError.for_components(counts[0], rank, "the smallest training fold")
         # At the rank, PLS is plain least squares, and as unstable.
-        advisable = max(1, sum(count < found.rank for count in counts))
-        return Predictions(responses, accepted, np.repeat(shift, sizes, axis=-1), advisable)
+        advisable = max(1, sum(count < rank for count in counts))
+        shifts = np.repeat(shifts, np.diff(starts), axis=-1)
+        return Predictions(kept[:, :usable], accepted[:, :usable], shifts, advisable)
 
 
 def _youden_thresholds(responses: Floats, codes: Ints) -> Floats:

@@ -33,7 +33,7 @@ class Draws(TypedDict, total=False):
 class Validated:
     """Held-out results, in the toolbox's order, of the candidates that the data could support.
 
-    `assigned` is candidates × rows; `responses`, rows × classes, are the first candidate's.
+    `assigned` is candidates × rows; `responses`, rows × classes, are NaN for a grid.
     """
 
     truth: Ints
@@ -81,7 +81,9 @@ def validate(
     data = Data.of(model, X, numbers, None)
     plan = make_plan(cv, data, np.random.default_rng(0))
     order = np.s_[:] if is_random else np.argsort(plan.rows)
-    found = predict_held_out(model, data, data.codes[None], plan.folds, grid).at(0)
+    found = predict_held_out(
+        model, data, data.codes[None], plan.folds, grid, None, grid is None
+    ).at(0)
     return Validated(
         data.codes[plan.rows][order],
         found.responses[0].T[order],

@@ -24,13 +24,19 @@ def predict_held_out(
     folds: Sequence[Fold],
     grid: Grid | None,
     n_jobs: int | None = None,
+    with_responses: bool = True,
 ) -> Predictions:
-    """Give (labellings, candidates, classes, held-out rows); without a grid, one candidate."""
+    """Give (labellings, candidates, classes, held-out rows); without a grid, one candidate.
+
+    A caller that only counts assignments lets a model leave the responses out.
+    """
     if grid is not None and grid.parameter != tuned_name(model):
         return _value_by_value(model, data, labellings, folds, grid, n_jobs)
     values = None if grid is None else grid.values
     if hasattr(model, "predict_folds"):
-        batch: Predictions = model.predict_folds(data.X, data.classes, labellings, folds, values)
+        batch: Predictions = model.predict_folds(
+            data.X, data.classes, labellings, folds, values, with_responses
+        )
         return batch
     parts = []
     for codes in labellings:

@@ -15,7 +15,7 @@ from chemclass.models.inputs import generator
 from chemclass.validation.data import Data
 from chemclass.validation.grid import Grid, make_grid
 from chemclass.validation.plan import make_plan
-from chemclass.validation.statistics import STATISTICS, tally_folds
+from chemclass.validation.statistics import COUNTED, STATISTICS, tally_folds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -91,9 +91,7 @@ class Selection(Printed):
             for value, figures in zip(self.values, shown, strict=True)
         ]
         name = STATISTICS[self.criterion]
-        counted = ", unassigned samples counted as errors" * (
-            self.criterion in ("error_rate", "nmc")
-        )
+        counted = ", unassigned samples counted as errors" * (self.criterion in COUNTED)
         return Summary(
             f"Selection: {self.method}",
             [self.parameter, name, "NER", "not assigned"],

@@ -16,13 +16,15 @@ from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.plan import Plan
 
 STATISTICS = {"error_rate": "error rate", "nmc": "NMC", "auc": "AUC", "q2": "Q²", "dq2": "DQ²"}
+#: Those that count assignments, and of which less is better.
+COUNTED = {"error_rate", "nmc"}
 #: Held-out responses kept at a time.
 RESPONSE_BUDGET = 5_000_000
 
 
 def as_loss(name: str, values: Any) -> Floats:
     """Turn a statistic so that less is better, and NaN is worst."""
-    losses = np.asarray(values, dtype=float) * (1 if name in ("error_rate", "nmc") else -1)
+    losses = np.asarray(values, dtype=float) * (1 if name in COUNTED else -1)
     return np.where(np.isnan(losses), np.inf, losses)
 
 
@@ -125,7 +127,9 @@ def tally_folds(
     total = None
     for piece in pieces(len(plan.folds), 1 if whole else per_fold, RESPONSE_BUDGET):
         folds = plan.folds[piece]
-        predictions = predict_held_out(model, data, labellings, folds, grid, n_jobs)
+        predictions = predict_held_out(
+            model, data, labellings, folds, grid, n_jobs, not set(wanted) <= COUNTED
+        )
         rows = np.concatenate([fold.test for fold in folds])
         tally = Tally.of(predictions, labellings[:, rows], wanted)
         total = tally if total is None else total + tally

@@ -1,5 +1,7 @@
 """Every fast form of the PLS recursion against plain NIPALS, refitted in extended precision."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import plain
 import pytest
@@ -8,7 +10,7 @@ from hypothesis import strategies as st
 
 from chemclass.algebra import pls_folds, pls_tall
 from chemclass.algebra.folds import Fold, folds_from_numbers
-from chemclass.algebra.pls_folds import held_out_responses
+from chemclass.algebra.pls_folds import held_out_batches
 from chemclass.algebra.scaling import SCALINGS
 from chemclass.algebra.thresholds import NormalCurves, bayes_thresholds
 
@@ -17,6 +19,19 @@ seeds, scalings, class_counts = st.integers(0, 10**6), st.sampled_from(SCALINGS)
 
 def blinds(n, k=3):
     return folds_from_numbers(np.arange(n) % k)
+
+
+def held_out_responses(X, labellings, n_classes, folds, kind, counts):
+    """Put the batches together, with the held-out rows joined fold after fold."""
+    shape = (len(labellings), len(counts), n_classes)
+    by_fold = [np.full((*shape, len(fold.test)), np.nan) for fold in folds]
+    curves, ranks = np.full((4, *shape, len(folds)), np.nan), []
+    for batch in held_out_batches(X, labellings, n_classes, folds, kind, counts):
+        curves[:, batch.labellings, ..., batch.folds] = batch.curves
+        ranks.append(batch.rank)
+        for table, responses in zip(by_fold[batch.folds], batch.responses, strict=True):
+            table[batch.labellings] = responses
+    return SimpleNamespace(responses=np.concatenate(by_fold, -1), curves=curves, rank=min(ranks))
 
 
 def assert_equals_refits(X, labellings, folds, kind, depth, tolerance=1e-9):
