@@ -54,7 +54,9 @@ def held_out_responses(_, responses):
 def ikpls_run(module, algorithm, n_jobs, X, Y, n_components, folds):
     model = module.PLS(algorithm=algorithm, **AUTOSCALED)
     with contextlib.redirect_stdout(io.StringIO()):
-        model.cross_validate(X, Y, n_components, folds, held_out_responses, n_jobs=n_jobs, verbose=0)
+        model.cross_validate(
+            X, Y, n_components, folds, held_out_responses, n_jobs=n_jobs, verbose=0
+        )
 
 
 def fastest_ikpls(X, y, n_folds, n_components):

@@ -11,7 +11,7 @@ from chemclass.measures.predictions import classification_measures, clustered_in
 from chemclass.measures.ranking import best_thresholds, youden_threshold
 from chemclass.measures.roc_curves import Roc, roc_from_codes
 from chemclass.measures.scores import precision_recall, roc
-from chemclass.measures.sweep import falling_thresholds, sweep_auc, sweep_rates
+from chemclass.measures.sweep import balanced_threshold, falling_thresholds, sweep_auc, sweep_rates
 from chemclass.measures.tables import TwoClassSummary
 
 __all__ = [
@@ -27,6 +27,7 @@ __all__ = [
     "Roc",
     "Summary",
     "TwoClassSummary",
+    "balanced_threshold",
     "best_thresholds",
     "classification_measures",
     "clustered_intervals",

@@ -48,3 +48,12 @@ def sweep_auc(sensitivity: ArrayLike, specificity: ArrayLike) -> float:
     tpr = np.concatenate([[0.0], np.asarray(sensitivity), [0.0]])
     fpr = np.concatenate([[0.0], 1 - np.asarray(specificity), [1.0]])
     return float(np.trapezoid(tpr, fpr))
+
+
+def balanced_threshold(
+    cuts: NDArray[np.float64], sensitivity: NDArray[np.float64], specificity: NDArray[np.float64]
+) -> float:
+    """Give the middle cut at which both rates are equal, or else the first past their crossing."""
+    equal = np.flatnonzero(sensitivity == specificity)
+    chosen = equal[(len(equal) - 1) // 2] if len(equal) else np.argmax(sensitivity > specificity)
+    return float(cuts[chosen])

@@ -10,7 +10,7 @@ from chemclass.algebra import limits
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.subspace import Subspace
-from chemclass.measures import sweep_rates
+from chemclass.measures import balanced_threshold, sweep_rates
 from chemclass.models import inputs
 from chemclass.models.class_model import ClassModel
 from chemclass.models.diagnostics import Diagnostics
@@ -20,13 +20,6 @@ def distance_sweep(member: Bools, distances: Floats) -> tuple[Floats, Floats, Fl
     """Give 101 even limits up to the largest distance, with their sensitivity and specificity."""
     cuts = np.linspace(0, distances.max(), 101)
     return cuts, *sweep_rates(member, -distances, -cuts)
-
-
-def balanced_threshold(cuts: Floats, sensitivity: Floats, specificity: Floats) -> float:
-    """Give the middle cut at which both rates are equal, or else the first past their crossing."""
-    equal = np.flatnonzero(sensitivity == specificity)
-    chosen = equal[(len(equal) - 1) // 2] if len(equal) else np.argmax(sensitivity > specificity)
-    return float(cuts[chosen])
 
 
 class SubspaceModel(ClassModel[Subspace]):

@@ -23,7 +23,7 @@ import chemclass as cc
 from chemclass import SIMCA, UNEQ, PotentialFunctions
 from chemclass.algebra.arrays import RankError
 from chemclass.algebra.pca import Pca
-from chemclass.models.subspace_model import balanced_threshold
+from chemclass.measures import balanced_threshold
 
 X, CODES = load_wine(return_X_y=True)
 Y = np.array(["barolo", "grignolino", "barbera"])[CODES]

@@ -46,7 +46,7 @@ def test_version_6_calls_equal_the_native_model(name, before, after, native, row
     predict = getattr(tb, f"{name}pred")
     assert_array_equal(predict(new, loaded).class_pred_string, native.assign(new))
     assert predict(new[70], loaded).class_pred_string.tolist() == [native.assign(new)[70]]
-    converted = getattr(tb, f"{name}_estimator")(loaded)
+    converted = tb.to_native(loaded)
     assert_allclose(converted.responses(new), native.responses(new))
     assert_allclose(converted.thresholds_, native.thresholds_)
     assert cc.evaluate(converted, X, NAMES).kind == "training"
@@ -91,7 +91,7 @@ def test_potentials_leave_the_range_of_floats_as_the_toolbox_s_do():
     assert not model.P.any()
     assert not model.class_calc.any()
     with pytest.raises(ValueError, match="range of floats"):
-        tb.pot_estimator(model)
+        tb.to_native(model)
     with pytest.raises(ValueError, match="overflow"):
         tb.potfit(wide, classes, 1, 0.1, 95, "auto")
 

@@ -56,7 +56,7 @@ def test_a_model_from_a_file_predicts_what_it_calculated(name, classes, tmp_path
         assert_allclose(values, model[field], atol=1e-12)
     assert predict(X[5], loaded).class_pred == model.class_calc[5]
     assigned = model.class_calc > 0
-    native = getattr(tb, f"{model.type}_estimator")(loaded).predict(X[assigned])
+    native = tb.to_native(loaded).predict(X[assigned])
     assert_array_equal(native, model.get("class_calc_string", model.class_calc)[assigned])
 
 
@@ -64,7 +64,7 @@ def test_knn_lets_a_class_without_votes_win_but_its_estimator_does_not():
     train, classes = [9, 1, -1], [1, 2, 3]
     assert tb.knnpred([0], train, classes, 2, "euclidean", "none").class_pred == 1
     model = tb.knnfit(train, classes, 2, "euclidean", "none")
-    assert tb.knn_estimator(model).predict([[0]]) == 2
+    assert tb.to_native(model).predict([[0]]) == 2
 
 
 def test_knn_selection_is_nan_past_the_size_of_a_fold():

@@ -1,0 +1,94 @@
+import io
+import json
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.datasets import load_wine
+from sklearn.pipeline import make_pipeline
+
+import chemclass as cc
+from chemclass.models.catalog import estimators
+
+X, CODES = load_wine(return_X_y=True, as_frame=True)
+NAMES = pd.Series(np.array(["Barolo", "Grignolino", "Barbera"])[CODES])
+VERSION_1 = Path(__file__).parent / "models_v1"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    path = tmp_path / "wine.chemclass"
+    cc.save_model(cc.PLSDA(3, row_treatment=["impute", "msc"]).fit(X[::2], NAMES[::2]), path)
+    return path
+
+
+def rewrite(path, changes):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()} | changes
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+@pytest.mark.parametrize("y", [NAMES, CODES.to_numpy()], ids=["text", "numbers"])
+@pytest.mark.parametrize("method", estimators())
+def test_every_estimator_survives_saving(method, y, tmp_path):
+    model = estimators()[method](row_treatment=("impute", "log10"))
+    cc.save_model(model.fit(X[::2], y[::2]), tmp_path / "model")
+    loaded = cc.load_model(tmp_path / "model")
+    assert (type(loaded), loaded.get_params()) == (type(model), model.get_params())
+    pd.testing.assert_frame_equal(*(cc.prediction_table(m, X[1::2]) for m in (loaded, model)))
+    assert cc.evaluate(loaded, X[::2], y[::2]).kind == "training"
+    with pytest.raises(ValueError, match="another order"):
+        loaded.assign(X.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize("method", estimators())
+def test_files_of_version_1_predict_as_when_they_were_written(method):
+    table = cc.prediction_table(cc.load_model(VERSION_1 / f"{method}.chemclass"), X[1::12])
+    expected = pd.read_csv(VERSION_1 / f"{method}.csv", index_col="id", keep_default_na=False)
+    assert table["class"].fillna("").tolist() == expected["class"].tolist()
+    numbers = expected.columns[2:]
+    np.testing.assert_allclose(
+        table[numbers].astype(float), expected[numbers].astype(float), atol=1e-9
+    )
+
+
+def test_a_newer_format_asks_for_an_upgrade(saved):
+    index = json.loads(zipfile.Path(saved, "model.json").read_text())
+    rewrite(saved, {"model.json": json.dumps(index | {"version": 2})})
+    with pytest.raises(ValueError, match=r"version 2.*Upgrade"):
+        cc.load_model(saved)
+
+
+def test_a_pickled_array_is_not_opened(saved):
+    pickled = io.BytesIO()
+    np.save(pickled, np.array([{}]), allow_pickle=True)
+    rewrite(saved, {"0.npy": pickled.getvalue()})
+    with pytest.raises(ValueError, match="allow_pickle=False"):
+        cc.load_model(saved)
+
+
+def test_a_damaged_file_gives_one_line_or_the_same_model(saved):
+    content, rng = saved.read_bytes(), np.random.default_rng(0)
+    expected, refused = cc.load_model(saved).responses(X), 0
+    for turn in range(300):
+        place = rng.integers(len(content))
+        rest = rng.bytes(3) + content[place + 3 :] if turn % 3 else b""
+        saved.write_bytes(content[:place] + rest)
+        try:
+            np.testing.assert_array_equal(cc.load_model(saved).responses(X), expected)
+        except ValueError as error:
+            assert saved.name in str(error) and "\n" not in str(error)
+            refused += 1
+    assert refused > 200
+
+
+@pytest.mark.parametrize("model", [cc.PLSDA(), make_pipeline(cc.PLSDA()).fit(X, NAMES)])
+def test_what_cannot_be_saved_leaves_the_old_file(saved, model):
+    before = saved.read_bytes()
+    with pytest.raises((TypeError, ValueError), match=r"not fitted|not a Pipeline"):
+        cc.save_model(model, saved)
+    assert saved.read_bytes() == before
