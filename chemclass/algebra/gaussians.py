@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.linalg import solve_triangular
 from scipy.special import softmax
 
 from chemclass.algebra.arrays import Floats, Ints, one_hot
@@ -23,7 +22,8 @@ def whitening(deviations: Floats, freedom: int, spread: Floats) -> Floats:
     triangle = np.linalg.qr(deviations[:, :freedom], mode="r") / np.sqrt(max(freedom, 1))
     independent = np.abs(triangle.diagonal()) > _DEPENDENT * spread[: len(triangle)]
     size = int(independent.cumprod().sum())
-    return np.asarray(solve_triangular(triangle[:size, :size], np.eye(size)), dtype=float)
+    # SciPy's triangular solver has BLAS threads of its own, which would fight with NumPy's.
+    return np.asarray(np.linalg.inv(triangle[:size, :size]), dtype=float)
 
 
 @dataclass(frozen=True, eq=False)

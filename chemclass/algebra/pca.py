@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
-from scipy.linalg import lapack
 
 from chemclass.algebra.arrays import Floats, RankError
+from chemclass.algebra.factors import row_factor
 
 MOST_AUTOMATIC = 10
 
@@ -23,15 +23,11 @@ class Pca:
     def learn(cls, X: Floats, n_components: int) -> Self:
         """Keep at most `n_components` loadings, each with its largest element positive."""
         n, p = X.shape
-        size = min(n, p)
-        # The triangle of a QR has X's singular values, and spares the long vectors not asked for.
-        reflectors, blocks, _ = lapack.dgeqrt(min(32, size), X if n >= p else X.T)
-        left, values, right = np.linalg.svd(np.triu(reflectors[:size]))
-        if n >= p:
-            loadings = right[:n_components].T
-        else:
-            padded = np.pad(left[:, :n_components], ((0, p - n), (0, 0)))
-            loadings = lapack.dgemqrt(reflectors, blocks, padded)[0]
+        vectors, values, _ = np.linalg.svd(_square_factor(X))
+        loadings = vectors[:, :n_components]
+        if n < p:
+            # The QR scales them, and takes out what the larger components leak into the smaller.
+            loadings = np.linalg.qr(X.T @ loadings)[0]
         peaks = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
         return cls(loadings * np.sign(peaks), values**2 / max(n - 1, 1), n)
 
@@ -54,10 +50,22 @@ class Pca:
     @staticmethod
     def eigenvalues_of(X: Floats) -> Floats:
         """Give the eigenvalues alone, which takes a fraction of the time."""
-        tall = X if len(X) >= X.shape[1] else X.T
-        values: Floats = np.asarray(np.linalg.svdvals(tall), dtype=float)
+        values: Floats = np.asarray(np.linalg.svdvals(_square_factor(X)), dtype=float)
         return values**2 / max(len(X) - 1, 1)
 
     @property
     def rank(self) -> int:
         return int(np.count_nonzero(self.eigenvalues > 1e-24 * self.eigenvalues[0]))
+
+
+def _square_factor(X: Floats) -> Floats:
+    """Give a square matrix with X's singular values, and its singular vectors of the short side."""
+    if len(X) >= X.shape[1]:
+        return row_factor(X.T)
+    total = X.sum(axis=0)
+    if len(X) < 2 or total @ total > 1e-24 * np.vdot(X, X):
+        return row_factor(X)
+    # Centred rows sum to 0, and the factor is far quicker to find without that dependence.
+    factor = np.pad(row_factor(X[:-1]), ((0, 1), (0, 1)))
+    factor[-1] = -factor.sum(axis=0)
+    return factor
