@@ -56,18 +56,16 @@ def tall_scores(coefficients: Floats, X: Floats, shift: Floats, rows: Ints) -> F
     """Give the scores (components, rows) of one fold's model."""
     scores = np.empty((len(rows), len(coefficients)))
     slopes = coefficients[:, 1:].T.copy()
-    for place, block in _shifted_blocks(X, shift, rows):
+    for place, block in _blocks(X, rows):
         np.matmul(block, slopes, out=scores[place])
-    scores += coefficients[:, 0]
+    scores += coefficients[:, 0] - shift @ slopes
     return scores.T
 
 
-def _shifted_blocks(X: Floats, shift: Floats, rows: Ints) -> Iterator[tuple[slice, Floats]]:
-    """Give those rows of X − shift in blocks that stay in the processor's cache."""
+def _blocks(X: Floats, rows: Ints) -> Iterator[tuple[slice, Floats]]:
+    """Give a copy of those rows, in blocks that stay in the processor's cache."""
     for place in pieces(len(rows), X.shape[1], max(_BLOCK_FLOATS, 500 * X.shape[1])):
-        block = X.take(rows[place], axis=0)
-        block -= shift
-        yield place, block
+        yield place, X.take(rows[place], axis=0)
 
 
 def _cells(weights: Ints, codes: Ints) -> list[Ints]:
@@ -90,7 +88,8 @@ class _CrossProducts:
         size = X.shape[1] + 1
         self.products = np.zeros((len(cells), size, size))
         for product, cell in zip(self.products, cells, strict=True):
-            for _, block in _shifted_blocks(X, shift, cell):
+            for _, block in _blocks(X, cell):
+                block -= shift
                 product[1:, 1:] += block.T @ block
                 product[0, 1:] += np.ones(len(block)) @ block
             product[0, 0], product[1:, 0] = len(cell), product[0, 1:]

@@ -23,7 +23,9 @@ class Scaling:
 
     @classmethod
     def learn(cls, X: Floats, kind: str) -> Self:
-        minimum, maximum = X.min(axis=0), X.max(axis=0)
+        # NumPy is slow at comparing many short rows.
+        layout = np.asfortranarray(X) if X.shape[1] < 32 else X
+        minimum, maximum = layout.min(axis=0), layout.max(axis=0)
         # The mean of a constant column can be off by a rounding error, which would become its sd.
         mean = np.where(minimum == maximum, minimum, X.mean(axis=0))
         deviations = X - mean

@@ -349,7 +349,7 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
                 fold, own = batch.folds.start + i, np.s_[..., i, None]
                 rows = np.s_[batch.labellings, ..., starts[fold] : starts[fold + 1]]
                 if thresholds is not None:
-                    accepted[rows] = responses > thresholds[own]
+                    np.greater(responses, thresholds[own], out=accepted[rows])
                 else:
                     own_curves = NormalCurves(*(moment[own] for moment in curves))
                     accepted[rows] = self._largest(responses, own_curves, shift[own])

@@ -167,5 +167,5 @@ def _fold(train: Any, test: Any, data: Data) -> Fold:
             "or on its replicates. Mend the splits, or pass a number of folds."
         )
     counts = np.bincount(train, minlength=len(data))
-    plain = counts.max() == 1 and len(train) + len(np.unique(test)) == len(data)
+    plain = counts.max() == 1 and (counts + np.bincount(test, minlength=len(data)) == 1).all()
     return Fold(test, None if plain else counts.astype(np.min_scalar_type(counts.max())))
