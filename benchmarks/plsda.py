@@ -13,7 +13,7 @@ import numpy as np
 from ikpls import numpy as plain_ikpls
 from ikpls.fast_cross_validation import numpy as fast_ikpls
 from sklearn.cross_decomposition import PLSRegression
-from timing import best_times, print_header, print_row
+from timing import best_times, duration, print_header, print_row
 
 import chemclass as cc
 from chemclass import toolbox
@@ -152,8 +152,8 @@ def time_single(n, p, n_classes):
         "selection": (times["select"], times["compsel"], None, None),
     }
     for job, (native, *others) in rows.items():
-        cells = ["" if t is None else f"{1e3 * t:.3g} ms ({t / native:.1f}×)" for t in others]
-        print(f"| {job}, {n:,} × {p:,} | {1e3 * native:.3g} ms | {' | '.join(cells)} |", flush=True)
+        cells = ["" if t is None else f"{duration(t)} ({t / native:.1f}×)" for t in others]
+        print(f"| {job}, {n:,} × {p:,} | {duration(native)} | {' | '.join(cells)} |", flush=True)
 
 
 def single():

@@ -18,11 +18,15 @@ def best_times(jobs: Mapping[str, Callable[[], object]], budget: float = 2.0) ->
     return best
 
 
+def duration(seconds: float) -> str:
+    return f"{1e3 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
 def print_header(peer: str) -> None:
     print(f"\n| job | chemclass | {peer} | ratio | target |\n|---|---|---|---|---|")
 
 
 def print_row(job: str, ours: float, theirs: float, target: float | None = None) -> None:
     goal = "" if target is None else f"{target:g}×" + (" missed" if theirs < target * ours else "")
-    times = " | ".join(f"{1e3 * t:.3g} ms" if t < 1 else f"{t:.3g} s" for t in (ours, theirs))
+    times = f"{duration(ours)} | {duration(theirs)}"
     print(f"| {job} | {times} | {theirs / ours:.1f}× | {goal} |", flush=True)

@@ -32,7 +32,7 @@ def fold_weights(folds: Sequence[Fold], n_rows: int) -> Ints:
 
 def folds_from_numbers(fold_of_row: Ints) -> list[Fold]:
     """Hold out in turn the rows that share a number."""
-    order = np.argsort(fold_of_row, kind="stable")
+    order = np.argsort(fold_of_row.astype(np.min_scalar_type(fold_of_row.max())), kind="stable")
     ends = np.cumsum(np.bincount(fold_of_row)).tolist()
     return [Fold(order[a:b]) for a, b in zip([0, *ends], ends, strict=False) if b > a]
 

@@ -47,7 +47,9 @@ class Predictions(NamedTuple):
     def at(self, index: Any) -> "Predictions":
         """Index the labellings or the rows of all the arrays alike."""
         shift = None if self.shift is None else self.shift[index]
-        return Predictions(self.responses[index], self.accepted[index], shift, self.advisable)
+        # Picking rows leaves them on the slowest axis, where counting takes ten times as long.
+        accepted = np.ascontiguousarray(self.accepted[index])
+        return Predictions(self.responses[index], accepted, shift, self.advisable)
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"], axis: int) -> "Predictions":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -20,7 +21,7 @@ from chemclass.validation.grid import Grid, make_grid
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import Plan, SmallClassError, checked, is_dealt, make_plan
-from chemclass.validation.statistics import STATISTICS, tally_folds
+from chemclass.validation.statistics import COUNTED, RESPONSE_BUDGET, STATISTICS, Tally, tally_folds
 
 DEFAULT_REPEATS = 5
 # With more outer folds than this, so many inner ones would cost much and add little.
@@ -62,8 +63,7 @@ class InnerLoop:
 
         Several labellings can share a run only if the inner folds do not depend on them.
         """
-        tasks = [(model, data, labellings, outer, fold, seed) for fold in outer.folds]
-        choices = np.transpose(run_tasks(self._choose, tasks, n_jobs, "fold"))
+        choices = np.transpose(self._choices(model, data, labellings, outer, seed, n_jobs))
         needed, positions = np.unique(choices, return_inverse=True)
         grid = self.grid._replace(values=tuple(self.grid.values[i] for i in needed))
         found = predict_held_out(model, data, labellings, outer.folds, grid, n_jobs)
@@ -75,6 +75,41 @@ class InnerLoop:
         shift = None if found.shift is None else picked(found.shift)
         return Predictions(picked(found.responses), picked(found.accepted), shift, 1), choices
 
+    def _choices(
+        self, model: Any, data: Data, labellings: Ints, outer: Plan, seed: int, n_jobs: int | None
+    ) -> list[Ints]:
+        size = len(data) * len(outer.folds) * len(data.classes) * len(self.grid.values)
+        kept = 1 if self.criterion in COUNTED else len(labellings)
+        try:
+            if self.reuses(outer) and size * kept <= RESPONSE_BUDGET:
+                return self._choose_by_pairs(model, data, labellings, outer, n_jobs)
+            tasks = [(model, data, labellings, outer, fold, seed) for fold in outer.folds]
+            return run_tasks(self._choose, tasks, n_jobs, "fold")
+        except SmallClassError as error:
+            raise SmallClassError(
+                "Components cannot be chosen within one of the outer training sets, which holds "
+                f"only some of the samples. There: {error} Or fix the number of components."
+            ) from None
+
+    def _choose_by_pairs(
+        self, model: Any, data: Data, labellings: Ints, outer: Plan, n_jobs: int | None
+    ) -> list[Ints]:
+        """A model without folds i and j is i's inner model for j, and j's for i: fit it once."""
+        pairs = np.array(list(combinations(range(len(outer.folds)), 2)))
+        folds = [Fold(np.append(outer.folds[i].test, outer.folds[j].test)) for i, j in pairs]
+        inner = checked(Plan(folds, len(data), "the inner folds"), data.relabelled(labellings[0]))
+        with_responses = self.criterion not in COUNTED
+        found = predict_held_out(model, data, labellings, folds, self.grid, n_jobs, with_responses)
+        own = outer.fold_numbers[np.argsort(outer.rows)][inner.rows]
+        partner = pairs.sum(axis=1)[inner.fold_numbers] - own
+        choices = []
+        for fold in range(len(outer.folds)):
+            places = np.flatnonzero(partner == fold)
+            truth = labellings[:, inner.rows[places]]
+            tally = Tally.of(found.at(np.s_[..., places]), truth, [self.criterion])
+            choices.append(tally.choose(self.criterion))
+        return choices
+
     def _choose(
         self, model: Any, data: Data, labellings: Ints, outer: Plan, fold: Fold, seed: int
     ) -> Ints:
@@ -83,17 +118,11 @@ class InnerLoop:
             # Copies of a row in a bootstrap draw are replicates of each other.
             data = Data(data.X, data.classes, data.codes, data.units)
         train = data.relabelled(labellings[0]).subset(rows)
-        try:
-            if outer.fold_of_row is not None and self.reuses(outer):
-                folds = folds_from_numbers(outer.fold_of_row[rows])
-                plan = checked(Plan(folds, len(rows), "the inner folds"), train)
-            else:
-                plan = make_plan(self.cv, train, np.random.default_rng(seed))
-        except SmallClassError as error:
-            raise SmallClassError(
-                "Components cannot be chosen within one of the outer training sets, which holds "
-                f"only some of the samples. There: {error} Or fix the number of components."
-            ) from None
+        if outer.fold_of_row is not None and self.reuses(outer):
+            folds = folds_from_numbers(outer.fold_of_row[rows])
+            plan = checked(Plan(folds, len(rows), "the inner folds"), train)
+        else:
+            plan = make_plan(self.cv, train, np.random.default_rng(seed))
         tally = tally_folds(model, train, labellings[:, rows], plan, self.grid, [self.criterion])
         return tally.choose(self.criterion)
 

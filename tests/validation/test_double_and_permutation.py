@@ -36,6 +36,15 @@ def test_double_validation_equals_nested_loops(seed, criterion, own_inner_folds)
         assert (result.assigned[test] == model.assign(X[test])).all()
 
 
+@pytest.mark.parametrize("criterion", STATISTICS)
+def test_sharing_the_inner_models_changes_no_choice(criterion, monkeypatch):
+    X, y = plain.labelled_noise(48, 20, 3, seed=0, signal=0.5)
+    shared = cc.double_cross_validate(cc.PLSDA(), X, y, max_components=8, criterion=criterion)
+    monkeypatch.setattr("chemclass.validation.double.RESPONSE_BUDGET", 0)
+    apart = cc.double_cross_validate(cc.PLSDA(), X, y, max_components=8, criterion=criterion)
+    assert (shared.chosen == apart.chosen).all()
+
+
 def test_repeats_deal_new_folds_and_report_their_spread():
     X, y = plain.labelled_noise(40, 20, 2, seed=0, signal=0.3)
     result = cc.double_cross_validate(cc.PLSDA(), X, y, n_repeats=3)
