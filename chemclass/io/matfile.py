@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.exceptions import ComplexWarning
 from numpy.typing import NDArray
 
 from chemclass.io.matcheck import check_framing
@@ -18,7 +21,15 @@ from chemclass.io.wording import listed
 # 2 GB of float64.
 MAX_CELLS = 250_000_000
 # Not OSError, by which the decoder tells that the file ends too early.
-_DECODING_ERRORS = (ValueError, TypeError, LookupError, AttributeError, NotImplementedError)
+_DECODING_ERRORS = (
+    ValueError,
+    TypeError,
+    LookupError,
+    AttributeError,
+    NotImplementedError,
+    ComplexWarning,
+)
+_SCIPY_HEADER = b"MATLAB 5.0 MAT-file Platform: "
 
 
 @dataclass(frozen=True)
@@ -50,12 +61,15 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
         raise ValueError(f"{path} is empty.")
     try:
         check_framing(content)
+        by_scipy = content.startswith(_SCIPY_HEADER)
         del content
         with warnings.catch_warnings():
             # mat-io warns of each object that it leaves undecoded.
             warnings.simplefilter("ignore")
             warnings.filterwarnings("error", "Unreadable variable")
-            workspace = _decode(str(path))
+            # SciPy keeps logicals only at the price of imaginary parts.
+            warnings.simplefilter("error", ComplexWarning)
+            workspace = _decode(str(path), by_scipy)
     except Exception as error:  # A damaged file can raise any type from deep inside the decoder.
         raise ValueError(
             f"{path} is not a MATLAB file, or is cut short or damaged ({listed([error])[:80]}). "
@@ -66,23 +80,32 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     return workspace
 
 
-def _decode(path: str) -> dict[str, Any]:
+def _decode(path: str, by_scipy: bool) -> dict[str, Any]:
     from matio import load_from_mat, whosmat
+    from scipy.io import loadmat
 
-    def load(names: list[str] | None) -> dict[str, Any]:
-        stored = load_from_mat(path, variable_names=names, spmatrix=False)
+    # Only mat-io decodes MATLAB's objects. But it cuts short the accented text that SciPy writes,
+    # and fails on that of MATLAB's version 6 files.
+    options: dict[str, Any] = {"mat_dtype": True, "uint16_codec": "utf-16-le"}
+    readers: list[Any] = [load_from_mat, partial(loadmat, **options)]
+    if by_scipy:
+        readers.reverse()
+
+    def load(reader: Any, names: list[str] | None) -> dict[str, Any]:
+        stored = reader(path, variable_names=names, spmatrix=False)
         return {name: _plain(value) for name, value in stored.items() if not name.startswith("__")}
 
     try:
-        return load(None)
+        return load(readers[0], None)
     except _DECODING_ERRORS:
         # One odd variable must not cost the user the others.
         workspace: dict[str, Any] = {}
         for name, (_, kind) in whosmat(path).items():
-            try:
-                workspace |= load([name])
-            except _DECODING_ERRORS:
-                workspace[name] = Undecoded(str(kind))
+            workspace[name] = Undecoded(str(kind))
+            for reader in readers:
+                with suppress(*_DECODING_ERRORS):
+                    workspace |= load(reader, [name])
+                    break
         if all(isinstance(value, Undecoded) for value in workspace.values()):
             raise
         return workspace

@@ -110,13 +110,16 @@ class PotentialFunctions(ClassModel[Density]):
             check_smoothing("smoothing", value)
         members = X[member]
         preprocessing, scaled = self._preprocess_class(members)
-        pca = None if self.n_components is None else Pca.reduce(scaled, self.n_components, subject)
+        pca = self._learn_pca(scaled, subject)
         density = Density.learn(scaled, preprocessing, pca, np.array(values, dtype=float))
         if not density.sd.any():
             raise RankError(f"No variable varies in {subject}. Add samples or variables that do.")
         return density, self._thresholds(
             density, members, None if groups is None else groups[member], alpha, subject
         )
+
+    def _learn_pca(self, scaled: Floats, subject: str) -> Pca | None:
+        return None if self.n_components is None else Pca.reduce(scaled, self.n_components, subject)
 
     def _thresholds(
         self,

@@ -14,6 +14,7 @@ from chemclass.toolbox.underflow import underflows
 
 TOLERANCE = 1e-7
 RESIDUAL_FLOOR = 1e-9
+_NO_RESIDUALS, _RESPONSE_ROUNDING = 1e-20, 1e-14
 Fields = Mapping[str, Any]
 Array = NDArray[Any]
 
@@ -124,6 +125,12 @@ class Allowances:
             noise = 1e-13 * np.maximum(np.abs(ours["m"]), np.abs(ours["M"]))
             reason = "the means of centred data are rounding errors"
             return reason, np.where(np.abs(a - b) <= noise, b, a), b
+        if name == "qlim" and a < _NO_RESIDUALS:
+            reason = "the components leave no residuals, so the Q limit is a rounding error or 0/0"
+            return reason, np.where(np.abs(b) >= _NO_RESIDUALS, a, b), b
+        if name in (*CURVE_FIELDS, "rmsec"):
+            reason = "the responses fit the classes down to rounding errors"
+            return reason, np.where(np.abs(a - b) <= _RESPONSE_ROUNDING, b, a), b
         if "er" in ours and "settings" in ours and a.ndim == 1:
             past = _past_rank(ours)
             if past.shape == a.shape:

@@ -60,7 +60,8 @@ class Classes:
     text: NDArray[np.object_]
 
     @classmethod
-    def read(cls, classes: Any, n_rows: int) -> "Classes":
+    def read(cls, classes: Any, n_rows: int, gapless: bool = True) -> "Classes":
+        """Check a class vector. Gaps matter only where each class has a column or a measure."""
         names = text = np.empty(0, dtype=object)
         if is_text(classes):
             text = np.asarray(classes, dtype=object).flatten()
@@ -68,7 +69,7 @@ class Classes:
         numbers = class_numbers(classes, "class")
         inputs.check_length("class", len(numbers), n_rows)
         sizes = np.bincount(numbers)
-        if sizes[0] or not sizes[1:].all():
+        if gapless and (sizes[0] or not sizes[1:].all()):
             raise ValueError(
                 f"class must number the classes 1, 2, … without gaps, but holds "
                 f"{np.flatnonzero(sizes).tolist()}. Renumber them, or pass them as text."
@@ -91,9 +92,9 @@ class Classes:
         return {"cv": np.empty(0), "labels": labels}
 
 
-def training_set(X: ArrayLike, class_: ArrayLike) -> tuple[Floats, Classes]:
+def training_set(X: ArrayLike, class_: ArrayLike, gapless: bool = True) -> tuple[Floats, Classes]:
     values = matrix(X)
-    return values, Classes.read(class_, len(values))
+    return values, Classes.read(class_, len(values), gapless)
 
 
 def assigned_fields(field: str, codes: Ints, names: Any) -> dict[str, Any]:

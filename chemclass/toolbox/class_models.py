@@ -68,11 +68,6 @@ def takes_target(routine: Callable[..., Struct]) -> Callable[..., Struct]:
     return checked
 
 
-def within_variables(n_components: int, X: Floats) -> int:
-    """The toolbox's PCA quietly stops one component short of the number of variables."""
-    return min(n_components, max(1, X.shape[1] - 1))
-
-
 def accepted_fields(field: str, accepted: Bools, names: NDArray[Any]) -> dict[str, Any]:
     """Give acceptances as 1 and 0, and as text too if there are `names` for target and rest."""
     fields: dict[str, Any] = {field: accepted.astype(np.intp)}
@@ -98,18 +93,20 @@ class Task:
 
     @classmethod
     def read(cls, X: ArrayLike, class_: ArrayLike, target_class: Any, form: Pretreatment) -> "Task":
-        values, classes = training_set(X, class_)
+        values, classes = training_set(X, class_, gapless=False)
         given = scalar(target_class)
-        known = classes.names.tolist() or list(range(1, classes.numbers.max() + 1))
+        known = classes.names.tolist() or np.unique(classes.numbers).tolist()
         if isinstance(given, str):
-            number = calc_class_string([given], classes.names)[0] if len(classes.names) else 0
+            number = calc_class_string([given], classes.names)[0] if len(classes.names) else -1
         else:
             number = given = count("target_class", given)
-        if not 1 <= number <= len(known):
+        if number not in classes.numbers:
             raise ValueError(
                 f"target_class={given!r} is not a class: choose from {known}. "
                 "Since toolbox 5.4 it is the third argument."
             )
+        if not len(classes.names):
+            return cls(values, classes, classes.numbers, number, given, form)
         y = np.array(known)[classes.numbers - 1]
         return cls(values, classes, y, known[number - 1], given, form)
 

@@ -127,7 +127,7 @@ def knncv(
     """Cross-validate kNN by 'vene', 'cont', 'boot' or 'rand'."""
     values, classes = training_set(X, class_)
     model = _estimator(K, dist_type, pret_type)
-    found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
+    found = validate(model, values, classes.numbers, cv_type, cv_groups, every_class=False, **draws)
     settings = {"dist_type": dist_type, "K": model.n_neighbors}
     return cv_struct(found, classes, settings | pret_type.settings())
 
@@ -145,7 +145,10 @@ def knnksel(
     """Give the cross-validated `er`, `ner` and `class_pred` of K = 1 to 10."""
     values, classes = training_set(X, class_)
     model = _estimator(1, dist_type, pret_type)
-    found = validate(model, values, classes.numbers, cv_type, cv_groups, make_grid(model), **draws)
+    grid = make_grid(model)
+    found = validate(
+        model, values, classes.numbers, cv_type, cv_groups, grid, every_class=False, **draws
+    )
     cells = [*found.assigned.astype(np.intp) + 1, *np.empty((found.n_candidates, 0))]
     return Struct(
         found.curves("er", "ner"),

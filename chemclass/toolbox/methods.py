@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from chemclass import toolbox
 from chemclass.models.base import Classifier
 from chemclass.toolbox.arguments import Pretreatment
-from chemclass.toolbox.stored import settings_of
+from chemclass.toolbox.stored import model_type, settings_of
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.workspace import Workspace
 
@@ -95,8 +95,8 @@ def to_native(model: Struct) -> Classifier:
     array(['b'], dtype=object)
     """
     converters = {kind: method.native for kind, method in methods().items() if method.native}
-    kind = model.get("type") if isinstance(model, Struct) else None
-    if not isinstance(kind, str) or kind not in converters:
+    kind = model_type(model)
+    if kind not in converters:
         what = f"of type {kind!r}" if kind else f"a {type(model).__name__} without a type"
         raise TypeError(f"model must be a struct of type {', '.join(converters)}, but is {what}.")
     return converters[kind](model)

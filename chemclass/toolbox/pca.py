@@ -31,6 +31,11 @@ from chemclass.toolbox.stored import (
 from chemclass.toolbox.structs import Struct
 
 
+def capped(n_components: int, shape: tuple[int, ...]) -> int:
+    """The toolbox's PCA quietly stops at min(n, p) − 1 components."""
+    return min(n_components, max(1, min(shape) - 1))
+
+
 def optional_components(num_comp: Any = None) -> int | Literal["auto"] | None:
     """Read a `num_comp` for which NaN means no PCA, and 0 an automatic count."""
     number = scalar(num_comp)
@@ -90,7 +95,7 @@ def stored_pca(struct: Struct, owner: Struct) -> tuple[Preprocessing, Pca]:
 def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
     """Fit a PCA of at most min(n, p) − 1 components to the scaled X, without centring it again."""
     values = matrix(X)
-    n_components = min(count("num_comp", num_comp), max(1, min(values.shape) - 1))
+    n_components = capped(count("num_comp", num_comp), values.shape)
     steps = parse_steps(pret_type.rows)
     preprocessing, scaled = Preprocessing.learn(values, steps, pret_type.columns)
     return pca_struct(values, preprocessing, Pca.reduce(scaled, n_components), pret_type)

@@ -38,6 +38,7 @@ from chemclass.toolbox.stored import (
     restored,
     settings_of,
     stored_classes,
+    stored_codes,
     stored_names,
 )
 from chemclass.toolbox.structs import Struct
@@ -167,8 +168,7 @@ def plsda_estimator(model: Struct) -> PLSDA:
     settings = settings_of(model)
     if "raw_data" in settings:
         X = matrix(settings.raw_data, fitted.n_features_in_)
-        codes = np.argmax(settings.y, axis=1)
-        fitted.keep_training_rows(fitted.preprocessing_.apply(X), codes, None)
+        fitted.keep_training_rows(fitted.preprocessing_.apply(X), stored_codes(model), None)
     else:
         fitted.q_limit_ = fitted.new_q_limit_ = float(settings.get("qlim", np.nan))
     return fitted
@@ -182,7 +182,7 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
     preprocessing = stored_preprocessing(settings, settings.px)
     T, U = (np.reshape(scores, (-1, Q.shape[1])) for scores in (model.T, model.U))
     P, W = (variable_rows(rows, Q.shape[1], preprocessing) for rows in (model.P, model.W))
-    yc, member = T @ Q.T, np.asarray(settings.y).T > 0
+    yc, member = T @ Q.T, one_hot(stored_codes(model), len(Q))
     if "mc" in settings:
         curves = np.array([np.ravel(settings[name]) for name in CURVE_FIELDS])
     else:

@@ -12,6 +12,7 @@ from chemclass.toolbox.stored import (
     require_model,
     settings_of,
     stored_classes,
+    stored_codes,
 )
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.underflow import plain_thresholds
@@ -82,7 +83,7 @@ def plsdaroc(model: Struct, doplot: int = 1) -> Struct:
 
         curves = roc_from_codes(
             stored_classes(model, len(areas)),
-            np.argmax(settings.y, axis=1),
+            stored_codes(model),
             model.yc,
             steps=100,
             source="training",

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.algebra.density import Density, percentile_neighbours
+from chemclass.algebra.pca import Pca
 from chemclass.models.potential import PotentialFunctions, check_percentile, check_smoothing
 from chemclass.toolbox.arguments import Pretreatment, matrix, scalar
 from chemclass.toolbox.class_models import (
@@ -16,10 +17,9 @@ from chemclass.toolbox.class_models import (
     takes_target,
     target_guesses,
     with_class_model,
-    within_variables,
 )
 from chemclass.toolbox.methods import Guess, Method, Unchecked
-from chemclass.toolbox.pca import optional_components, stored_pca
+from chemclass.toolbox.pca import capped, optional_components, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing, variable_rows
 from chemclass.toolbox.stored import settings_of
 from chemclass.toolbox.structs import Struct
@@ -32,6 +32,11 @@ Estimator = TypeVar("Estimator", bound=PotentialFunctions)
 
 class _PlainPotentials(PotentialFunctions):
     """Responds with the potentials themselves, which underflow as the toolbox's do."""
+
+    def _learn_pca(self, scaled: Floats, subject: str) -> Pca | None:
+        if isinstance(self.n_components, int):
+            return Pca.reduce(scaled, capped(self.n_components, scaled.shape), subject)
+        return super()._learn_pca(scaled, subject)
 
     def _respond(self, model: Density, X: Floats) -> Floats:
         if model.log_heights.max() > np.log(np.finfo(float).max):
@@ -61,8 +66,6 @@ def _estimator(task: Task, smoot: float, perc: float, num_comp: Any) -> _PlainPo
     check_smoothing("smoot", scalar(smoot))
     check_percentile("perc", scalar(perc))
     components = optional_components(num_comp)
-    if isinstance(components, int):
-        components = within_variables(components, task.X)
     return _PlainPotentials(scalar(smoot), components, percentile=scalar(perc), **task.parameters())
 
 

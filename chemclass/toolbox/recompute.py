@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from chemclass.io.matfile import Undecoded
 from chemclass.io.wording import listed
 from chemclass.measures.checks import check_option
 from chemclass.toolbox.allowances import Context
@@ -18,7 +19,7 @@ from chemclass.toolbox.comparison import DIFFERS, UNCHECKED, Comparison, Field, 
 from chemclass.toolbox.files import as_structs, load
 from chemclass.toolbox.methods import Guess, Method, Unchecked, call_with_settings, methods
 from chemclass.toolbox.recount import from_conf_mat, recounted
-from chemclass.toolbox.stored import settings_of
+from chemclass.toolbox.stored import model_type, settings_of
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import RANDOM_TYPES
 from chemclass.toolbox.workspace import Found, Named, Workspace, own_classes
@@ -65,7 +66,11 @@ def parity(
     for path, value in variables.items():
         space.gather(path, value)
     space.x, space.y = _named("x", x, space), _named("y", y, space)
-    fields: list[Field] = []
+    fields = [
+        Field(path, UNCHECKED, note="it cannot be decoded")
+        for path, value in variables.items()
+        if isinstance(value, Undecoded) and value.kind in ("struct", "cell")
+    ]
     sources = [] if space.structs else ["It holds no variable that is a struct of the toolbox."]
     for found in space.structs:
         try:
@@ -147,12 +152,12 @@ def _methods_for(found: Found, space: Workspace) -> list[Method]:
     """Give the methods that could have made a struct; first those with a model in the file."""
     source = found.owner or found
     if source.kind == "model":
-        chosen = [m for m in methods().values() if m.type == source.struct.get("type")]
+        chosen = [m for m in methods().values() if m.type == model_type(source.struct)]
     else:
         fields = {*found.struct, *settings_of(found.struct)}
         chosen = [method for method in methods().values() if method.claims(fields)]
     if not chosen:
-        kind = source.struct.get("type")
+        kind = model_type(source.struct)
         raise Unchecked(
             f"chemclass has no method {'with such a struct' if kind is None else repr(kind)}"
         )

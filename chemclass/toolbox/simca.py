@@ -1,14 +1,15 @@
 """SIMCA and UNEQ: fit, predict, validate and select. They differ only in the distance."""
 
+from collections.abc import Sequence
 from typing import Any, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemclass.algebra.arrays import Floats
+from chemclass.algebra.arrays import Bools, Floats, Ints
 from chemclass.algebra.subspace import Subspace
 from chemclass.models.simca import SIMCA
-from chemclass.models.subspace_model import distance_sweep
+from chemclass.models.subspace_model import SubspaceModel, distance_sweep
 from chemclass.models.uneq import UNEQ
 from chemclass.toolbox.arguments import Pretreatment, count, matrix, scalar
 from chemclass.toolbox.class_models import (
@@ -18,23 +19,47 @@ from chemclass.toolbox.class_models import (
     takes_target,
     target_guesses,
     with_class_model,
-    within_variables,
 )
 from chemclass.toolbox.methods import Method
-from chemclass.toolbox.pca import distance_fields, stored_pca
+from chemclass.toolbox.pca import capped, distance_fields, stored_pca
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, component_grid
 
 Estimator = TypeVar("Estimator", SIMCA, UNEQ)
 
 
-def _estimator(method: type[Estimator], task: Task, num_comp: int) -> Estimator:
+class _Capped(SubspaceModel):
+    """Lowers each count of components to what the toolbox's PCA gives for the class at hand."""
+
+    def _learn_class(
+        self,
+        X: Floats,
+        member: Bools,
+        groups: Ints | None,
+        alpha: float | None,
+        values: Sequence[int],
+        subject: str,
+    ) -> tuple[Subspace, Floats]:
+        counts = [capped(value, (int(member.sum()), X.shape[1])) for value in values]
+        return super()._learn_class(X, member, groups, alpha, counts, subject)
+
+
+class _CappedSIMCA(_Capped, SIMCA):
+    pass
+
+
+class _CappedUNEQ(_Capped, UNEQ):
+    pass
+
+
+def _estimator(method: type[Estimator], task: Task, num_comp: int) -> SIMCA | UNEQ:
     if task.member.all():
         raise ValueError(
             "class holds only the target, but the toolbox's threshold needs other samples too. "
             f"Add some, or use chemclass.{method.__name__}(alpha=0.05).fit(X)."
         )
-    return method(within_variables(count("num_comp", num_comp), task.X), **task.parameters())
+    kind = _CappedSIMCA if method is SIMCA else _CappedUNEQ
+    return kind(count("num_comp", num_comp), **task.parameters())
 
 
 def _distances(fitted: SIMCA | UNEQ, X: Floats) -> dict[str, Any]:
@@ -93,9 +118,7 @@ def _validate(
 
 
 def _select(method: type[Estimator], task: Task, cv: tuple[str, int], draws: Draws) -> Struct:
-    grid = component_grid(task.X)
-    grid = grid._replace(values=tuple(within_variables(a, task.X) for a in grid.values))
-    return task.selection(_estimator(method, task, 1), cv, grid, {}, **draws)
+    return task.selection(_estimator(method, task, 1), cv, component_grid(task.X), {}, **draws)
 
 
 @takes_target

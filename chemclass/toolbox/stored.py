@@ -5,17 +5,40 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.algebra.arrays import Ints
 from chemclass.models.base import Classifier
 from chemclass.models.inputs import fingerprint
 from chemclass.toolbox.arguments import matrix
 from chemclass.toolbox.structs import Struct
 
 Estimator = TypeVar("Estimator", bound=Classifier)
+# Only models of that type have the field, if none of those before it.
+_MARKS = {
+    "yc": "plsda",
+    "exp_var": "pca",
+    "distance": "simca",
+    "Thot_reduced": "uneq",
+    "P": "pf",
+    "neighbors": "knn",
+    "output_pred": "backprop",
+    "dist": "svm",
+    "prob": "da",
+}
+
+
+def model_type(model: Any) -> str | None:
+    """Give a model struct's `type`, or else the one that its fields show; None for other values."""
+    if not isinstance(model, Struct) or not ("type" in model or settings_of(model)):
+        return None
+    if "type" in model:
+        return str(model.type)
+    marked = (kind for name, kind in _MARKS.items() if name in model and "class_pred" not in model)
+    return next(marked, None)
 
 
 def require_model(model: Any, kind: str) -> None:
     """Refuse anything but a model struct of this `type`."""
-    found = model.get("type") if isinstance(model, Struct) else None
+    found = model_type(model)
     if found != kind:
         what = f"of type {found!r}" if found else f"a {type(model).__name__} without a type"
         raise TypeError(f"model must be a {kind!r} model struct and come after X, but is {what}.")
@@ -32,6 +55,14 @@ def stored_names(model: Struct) -> NDArray[np.object_]:
     labels = model.get("labels")
     names = labels.get("class_labels", ()) if isinstance(labels, Struct) else ()
     return np.asarray(names, dtype=object).ravel()
+
+
+def stored_codes(model: Struct) -> Ints:
+    """Give a PLS-DA model's training classes, from 0."""
+    settings = settings_of(model)
+    if "y" in settings:
+        return np.asarray(np.argmax(settings.y, axis=1))
+    return np.ravel(settings["class"]).astype(np.intp) - 1
 
 
 def stored_classes(model: Struct, n_classes: int) -> NDArray[Any]:

@@ -61,9 +61,13 @@ def validate(
     cv_type: str,
     cv_groups: int,
     grid: Grid | None = None,
+    every_class: bool = True,
     **draws: Unpack[Draws],
 ) -> Validated:
-    """Cross-validate a model, or each value in a grid."""
+    """Cross-validate a model, or each value in a grid.
+
+    Unless `every_class` is needed to train, a blind or block may hold out the whole of one.
+    """
     check_option("cv_type", cv_type, SPLITTERS)
     is_random = cv_type in RANDOM_TYPES
     n_splits = count("cv_groups", cv_groups, least=1 if is_random else 2)
@@ -79,7 +83,8 @@ def validate(
         seed = {"random_state": draws.get("random_state")} if is_random else {}
         cv = SPLITTERS[cv_type](n_splits, **seed)
     data = Data.of(model, X, numbers, None)
-    plan = make_plan(cv, data, np.random.default_rng(0))
+    checked = data if every_class or is_random else data.relabelled(np.zeros_like(data.codes))
+    plan = make_plan(cv, checked, np.random.default_rng(0))
     order = np.s_[:] if is_random else np.argsort(plan.rows)
     found = predict_held_out(
         model, data, data.codes[None], plan.folds, grid, None, grid is None

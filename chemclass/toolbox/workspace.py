@@ -11,7 +11,7 @@ import numpy as np
 
 from chemclass.toolbox.arguments import Classes
 from chemclass.toolbox.measures import calc_class_string
-from chemclass.toolbox.stored import settings_of, stored_names
+from chemclass.toolbox.stored import model_type, settings_of, stored_names
 from chemclass.toolbox.structs import Struct
 
 
@@ -55,10 +55,10 @@ def own_classes(model: Struct) -> Any:
         return settings.class_string
     if "class" not in settings:
         return np.argmax(settings.y, axis=1) + 1 if np.ndim(settings.get("y", ())) == 2 else None
-    if len(names):
+    # Names may also have been attached after a fit to numbers, which leaves no text among results.
+    if len(names) and "class_calc_string" in model:
         with suppress(ValueError):
             text = calc_class_string(settings["class"], names)
-            # Names that were attached afterwards need not be in order of first appearance.
             if np.array_equal(calc_class_string(text)[0], settings["class"]):
                 return text
     return settings["class"]
@@ -103,7 +103,7 @@ class Workspace:
     def models(self, kind: str | None = None, near: str = "") -> list[Found]:
         """Give the models of a type, starting with those stored next to the path `near`."""
         found = (item for item in self.structs if item.kind == "model")
-        return _nearest((m for m in found if kind in (None, str(m.struct.get("type")))), near)
+        return _nearest((m for m in found if kind in (None, model_type(m.struct))), near)
 
     def numeric(self) -> list[Named]:
         return [array for array in self.arrays if array.value.dtype.kind in "fiub"]

@@ -133,3 +133,34 @@ def test_a_class_may_be_named_like_a_scaling():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(
+    ("name", "scaling"), [("simca", "scal"), ("uneq", "scal"), ("uneq", "auto"), ("pot", "auto")]
+)
+def test_components_stop_short_of_each_fold_s_target_rows(name, scaling):
+    def call(routine, rows, num_comp, *cv):
+        arguments = (1, 95, scaling, *cv, num_comp) if name == "pot" else (num_comp, scaling, *cv)
+        return getattr(tb, name + routine)(X[rows], CLASS[rows], 1, *arguments)
+
+    rows = np.r_[52:178]
+    cv = call("cv", rows, 9, "vene", 3)
+    for fold in range(3):
+        train = np.delete(rows, np.s_[fold::3])
+        model = call("fit", train, (CLASS[train] == 1).sum() - 1)
+        expected = getattr(tb, f"{name}pred")(X[rows[fold::3]], model).class_pred
+        assert_array_equal(cv.class_pred[fold::3], expected)
+    assert_array_equal(call("fit", rows, 9).class_calc, call("fit", rows, 6).class_calc)
+    if name != "pot":
+        res = getattr(tb, f"{name}compsel")(X[rows], CLASS[rows], 1, scaling, "vene", 3)
+        assert res.er[8] == cv.class_param.er
+
+
+@pytest.mark.parametrize("numbers", [(1, 3, 7), (0, 3, 0)])
+def test_the_other_classes_may_have_any_numbers(numbers):
+    classes = np.array(numbers)[CODES]
+    model = tb.simcafit(X, classes, 3, 2, "auto")
+    assert_array_equal(model.class_calc, tb.simcafit(X, CLASS, 2, 2, "auto").class_calc)
+    assert tb.parity({"model": model}).passed
+    with pytest.raises(ValueError, match="target_class=2 is not a class"):
+        tb.simcafit(X, classes, 2, 2, "auto")

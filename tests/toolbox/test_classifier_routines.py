@@ -191,3 +191,13 @@ def in_an_object(kind):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_knn_validates_on_blocks_that_hold_out_a_whole_class():
+    expected = []
+    for block in np.split(np.arange(88), 2):
+        train = np.setdiff1d(np.arange(88), block)
+        expected += [*y[train][cdist(X[block], X[train]).argmin(axis=1)]]
+    call = ("euclidean", "none", "cont", 2)
+    assert_array_equal(tb.knncv(X[:88], y[:88], 1, *call).class_pred, expected)
+    assert_array_equal(tb.knnksel(X[:88], y[:88], *call).class_pred[0], expected)

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from recordings import CASES, as_version_3, recorded, without_column
-from scipy.io import loadmat
+from scipy.io import loadmat, savemat
 from sklearn.datasets import load_wine
 
 import chemclass as cc
@@ -211,3 +211,39 @@ def test_octave_opens_a_saved_model(tmp_path):
         command, cwd=tmp_path, capture_output=True, encoding="utf-8", errors="replace"
     )
     assert done.stdout == "Côte d’Or|µ|oak|", done.stderr
+
+
+@pytest.mark.parametrize("name", PREDICT)
+def test_a_model_without_a_type_is_known_by_its_fields(name):
+    case, typed = recorded(name), recorded(name).model
+    del case.model["type"]
+    tb.assert_same(PREDICT[name](case.Xtest, case.model), PREDICT[name](case.Xtest, typed))
+    assert type(tb.to_native(case.model)) is type(tb.to_native(typed))
+    result = tb.parity(case)
+    assert result.passed
+    assert {"model.class_calc", "pred.class_pred"} <= {field.field for field in result.fields}
+
+
+def test_a_model_without_its_dummy_matrix_predicts():
+    case = recorded("plsda_tall_auto_bayes")
+    del case.model.settings["y"]
+    tb.assert_same(tb.plsdapred(case.Xtest, case.model), case.pred)
+
+
+@pytest.mark.parametrize("names", [["Côte", "oak"], ["Città", "µ"]])
+def test_accented_text_saved_by_scipy(names, tmp_path):
+    variables = {"s": {"names": np.array(names, object)}, "z": 1j, "flags": [True, False]}
+    savemat(tmp_path / "a.mat", variables)
+    loaded = tb.load(tmp_path / "a.mat")
+    assert (loaded.s.names.tolist(), loaded.z, loaded.flags.dtype) == (names, 1j, bool)
+
+
+def test_accented_text_of_a_version_6_file(tmp_path):
+    path = tmp_path / "a.mat"
+    savemat(path, {"name": "Citta"})
+    # MATLAB's own header, and the text as uint16 in place of UTF-8.
+    text = "Città".encode("utf-16-le").ljust(16, b"\0")
+    body = path.read_bytes()[136:-16] + np.uint32([4, 10]).tobytes() + text
+    header = b"MATLAB 5.0 MAT-file, Platform: PCWIN".ljust(124) + b"\0\1IM"
+    path.write_bytes(header + np.uint32([14, len(body)]).tobytes() + body)
+    assert tb.load(path).name == "Città"

@@ -7,6 +7,7 @@ from recordings import as_version_3, recorded, without_column
 from sklearn.datasets import load_wine
 
 from chemclass import toolbox as tb
+from chemclass.io.matfile import Undecoded
 
 X, Y = load_wine(return_X_y=True)
 Y = Y + 1
@@ -335,3 +336,33 @@ def test_each_struct_of_a_loop_is_first_tried_on_the_data_beside_it(monkeypatch)
     result = tb.parity({"runs": runs})
     assert result.passed
     assert len(result.sources) == 9
+
+
+@pytest.mark.parametrize("name", ["plsda_tall_auto_bayes", "knn_euclidean", "uneq_main"])
+def test_names_attached_after_the_fit_are_no_difference(name):
+    workspace = recorded(name, "model", "cv")
+    workspace.model.labels.class_labels = np.array(["oak", "ash", "elm"], dtype=object)
+    workspace.model.cv = workspace.pop("cv")
+    result = tb.parity(workspace)
+    assert result.passed, result
+    assert "model.labels.class_labels" in named(result, "not checked")
+
+
+@pytest.mark.parametrize(("qlim", "passes"), [(np.nan, True), (3e-31, True), (1e-3, False)])
+def test_a_q_limit_without_residuals_is_left_to_rounding(qlim, passes):
+    model = tb.pca_model(np.insert(X[:, :3], 1, 2.0, axis=1), 3, "auto")
+    model.settings.qlim = qlim
+    assert tb.parity({"model": model}).passed == passes
+
+
+@pytest.mark.parametrize(("error", "passes"), [(2e-16, True), (1e-11, False)])
+def test_the_curves_of_an_exact_fit_are_left_to_rounding(error, passes):
+    wide = np.random.default_rng(0).normal(size=(24, 1000))
+    model = tb.plsdafit(wide, [1, 2, 2] * 8, 12, "auto", "bayes")
+    model.settings.sc = model.settings.sc + error
+    assert tb.parity({"model": model}).passed == passes
+
+
+def test_a_struct_that_cannot_be_decoded_is_listed():
+    result = tb.parity({"model": Undecoded("struct"), "f": Undecoded("function")})
+    assert (named(result, "not checked"), result.passed) == (["model"], False)
