@@ -13,6 +13,7 @@ from chemclass.algebra.arrays import Bools, Floats
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.models.class_model import ClassModel, target_and_rest
+from chemclass.models.subspace_model import SubspaceModel
 from chemclass.toolbox.arguments import (
     COLUMN_TYPES,
     ROW_TYPES,
@@ -34,7 +35,7 @@ from chemclass.toolbox.stored import (
     stored_names,
 )
 from chemclass.toolbox.structs import Struct
-from chemclass.toolbox.validation import Draws, validate
+from chemclass.toolbox.validation import Draws, Validated, validate
 from chemclass.toolbox.workspace import Workspace
 from chemclass.validation.grid import Grid
 
@@ -142,6 +143,13 @@ class Task:
             **closing,
         }
 
+    def _validated(
+        self, model: ClassModel[Any], cv: tuple[str, int], grid: Grid | None, draws: Draws
+    ) -> Validated:
+        # Only the threshold of SIMCA and UNEQ needs samples outside the target.
+        every_class = isinstance(model, SubspaceModel)
+        return validate(model, self.X, self.y, *cv, grid, every_class, **draws)
+
     def cross_validated(
         self,
         model: ClassModel[Any],
@@ -149,7 +157,7 @@ class Task:
         settings: dict[str, Any],
         **draws: Unpack[Draws],
     ) -> Struct:
-        found = validate(model, self.X, self.y, *cv, **draws)
+        found = self._validated(model, cv, None, draws)
         # In 5.4 these routines alone call the scaling `scal`.
         scaling = {"scal": self.form.columns} | (self.form.settings() if self.form.rows else {})
         return Struct(
@@ -166,7 +174,7 @@ class Task:
         settings: dict[str, Any],
         **draws: Unpack[Draws],
     ) -> Struct:
-        found = validate(model, self.X, self.y, *cv, grid, **draws)
+        found = self._validated(model, cv, grid, draws)
         settings = found.settings | self.form.settings() | settings
         return Struct(
             found.curves("er", "sensitivity", "specificity"),

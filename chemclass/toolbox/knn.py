@@ -5,8 +5,8 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemclass.algebra.arrays import Floats
-from chemclass.algebra.distances import DISTANCES
+from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.distances import DISTANCES, Metric
 from chemclass.algebra.neighbors import Votes
 from chemclass.measures.checks import check_option
 from chemclass.models.knn import KNN
@@ -36,12 +36,27 @@ from chemclass.validation.grid import make_grid
 MOST_DISTANCES = 20_000**2
 
 
+class _ToolboxMetric(Metric):
+    def table(self, queries: Floats, rows: Floats) -> Floats:
+        """Two rows of zeros are 0/0 apart if only ones count. That sorts last, as infinity does."""
+        table = super().table(queries, rows)
+        if self.name in ("jt", "gle", "ct4"):
+            table[np.ix_(~queries.any(axis=1), ~rows.any(axis=1))] = np.inf
+        return table
+
+
 class _ToolboxKNN(KNN):
+    def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+        super()._learn(X, codes, groups)
+        self.metric_ = _ToolboxMetric(**vars(self.metric_))
+
     def _tie_scores(self, votes: Votes) -> Floats:
         """On a tied vote the other classes score the K-th distance, and may win with it."""
-        scores = super()._tie_scores(votes)
-        leading = np.isfinite(scores)
-        return np.where(~leading & (leading.sum(axis=0) > 1), votes.farthest, scores)
+        leading = votes.counts == votes.counts.max(axis=0)
+        scores = np.where(leading, super()._tie_scores(votes), votes.farthest)
+        # A fold knows no class above the largest that it trains on.
+        scores[self.codes_.max() + 1 :] = np.inf
+        return np.where(leading.sum(axis=0) > 1, scores, ~leading)
 
 
 def _estimator(K: int, dist_type: str, form: Pretreatment, kind: type[KNN] = _ToolboxKNN) -> KNN:
@@ -55,7 +70,9 @@ def _distances(fitted: KNN, X: Floats) -> Floats:
             f"D would hold {len(X)} × {len(fitted.rows_)} distances, and the limit is "
             f"{MOST_DISTANCES:,}. Use chemclass.KNN, which keeps no such table."
         )
-    return fitted.metric_.table(fitted.preprocessing_.apply(X), fitted.rows_)
+    table = fitted.metric_.table(fitted.preprocessing_.apply(X), fitted.rows_)
+    table[np.isinf(table)] = np.nan
+    return table
 
 
 @both_forms

@@ -164,3 +164,12 @@ def test_the_other_classes_may_have_any_numbers(numbers):
     assert tb.parity({"model": model}).passed
     with pytest.raises(ValueError, match="target_class=2 is not a class"):
         tb.simcafit(X, classes, 2, 2, "auto")
+
+
+def test_potentials_train_on_a_block_of_target_rows_alone():
+    classes = 1 + (CLASS[:80] > 1)
+    cv = tb.potcv(X[:80], classes, 1, 1, 95, "auto", "cont", 2, 2)
+    model = tb.potfit(X[:40], classes[:40], 1, 1, 95, "auto", 2)
+    assert_array_equal(cv.class_pred[40:], tb.potpred(X[40:80], model).class_pred)
+    with pytest.raises(ValueError, match="class 2 with 0 sample"):
+        tb.potcv(X[:80], classes, 2, 1, 95, "auto", "cont", 2, 2)

@@ -201,3 +201,12 @@ def test_knn_validates_on_blocks_that_hold_out_a_whole_class():
     call = ("euclidean", "none", "cont", 2)
     assert_array_equal(tb.knncv(X[:88], y[:88], 1, *call).class_pred, expected)
     assert_array_equal(tb.knnksel(X[:88], y[:88], *call).class_pred[0], expected)
+
+
+@pytest.mark.parametrize("distance", ["jt", "gle", "ct4"])
+def test_two_rows_of_zeros_are_each_other_s_last_neighbours(distance):
+    bits, classes = [[0, 0], [0, 0], [1, 0], [1, 1]], [1, 1, 2, 2]
+    model = tb.knnfit(bits, classes, 3, distance, "none")
+    assert_array_equal(np.argwhere(np.isnan(model.D)), [[0, 0], [0, 1], [1, 0], [1, 1]])
+    assert model.neighbors[:2].tolist() == [[3, 4, 2], [3, 4, 1]]
+    assert tb.knncv(bits, classes, 1, distance, "none", "vene", 4).class_pred.tolist() == [2] * 4
