@@ -66,15 +66,11 @@ def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = Fa
 
     scores, y_loadings = state.scores[:, 1:], y_loadings @ state.basis.T
     class_totals = scores @ (state.dummy * state.weights).mT
-    return Components(
-        scores,
-        y_loadings,
-        _normal_curves(class_totals, y_loadings, squares, state.sizes, batch.centred),
-        state.sizes,
-        state.n_found,
-        state.rank(),
-        u,
-    )
+    curves = _normal_curves(class_totals, y_loadings, squares, state.sizes, batch.centred)
+    found = Components(scores, y_loadings, curves, state.sizes, state.n_found, state.rank(), u)
+    if (batch.intercept == 1).all():
+        _measure_tight_classes(found, batch, member)
+    return found
 
 
 @cache
@@ -262,3 +258,18 @@ def _normal_curves(
         residual_sums *= side_squares > 1e-20
         moments += [sums / size, mean_and_sd(residual_sums, side_squares, size)[1]]
     return NormalCurves(*moments)
+
+
+def _measure_tight_classes(found: Components, batch: Batch, member: Bools) -> None:
+    """Take the sd from the responses themselves where sums could not tell it from 0.
+
+    It matters, since an sd of 0 puts the threshold at the midpoint, and any other near its class.
+    """
+    for sd, side in ((found.curves.member_sd, member), (found.curves.other_sd, ~member)):
+        for model, g in np.argwhere(~sd.all(axis=1)):
+            # An array that all models share has a single entry.
+            counts = batch.weights[model % len(batch.weights)] * side[model % len(side), g]
+            scores = found.scores[model].repeat(counts.astype(np.intp), axis=1)
+            responses = (scores * found.y_loadings[model, :, g, None]).cumsum(axis=0)
+            exact = responses.std(axis=1, ddof=int(counts.sum() > 1))
+            sd[model, :, g] += (sd[model, :, g] == 0) * (exact > 1e-13) * exact

@@ -21,10 +21,10 @@ class NormalCurves(NamedTuple):
 
 
 def mean_and_sd(sums: Floats, squares: Floats, size: Floats) -> tuple[Floats, Floats]:
-    """Give both from sums; a scatter that is lost in the rounding of the squares is 0."""
+    """Give both from sums of values of order 1; an sd that their rounding would spoil is 0."""
     mean = sums / size
     scatter = squares - sums * mean
-    scatter *= scatter > 1e-14 * np.abs(squares)
+    scatter *= (scatter > 1e-9 * (np.abs(squares) + np.abs(sums))) & (size > 1)
     return mean, np.sqrt(scatter / np.maximum(size - 1, 1))
 
 

@@ -103,6 +103,25 @@ def test_tall_data_through_cross_products(kind, defect, monkeypatch):
     assert max(rows_seen) < 100
 
 
+@given(seeds, scalings, st.integers(1, 3))
+def test_a_class_of_identical_rows_has_no_spread_however_well_it_is_fitted(seed, kind, size):
+    X, codes = plain.labelled_noise(30, 60, 2, seed)
+    X[:size], codes[:size] = X[0], 2
+    fold = Fold(np.arange(25, 30))
+    found = held_out_responses(X, codes[None], 3, [fold], kind, range(1, 13))
+    # Any spread at all would move the threshold from the midpoint to the class's edge.
+    assert not found.curves[1, 0, :, 2].any()
+
+
+def test_a_tight_class_keeps_its_tiny_spread():
+    X, codes = plain.labelled_noise(40, 6, 3, seed=0)
+    X[codes == 2] = X[0] + 1e-9 * X[codes == 2]
+    found = held_out_responses(X, codes[None], 3, [Fold(np.arange(35, 40))], "auto", [1, 2])
+    fitted = plain.staged_responses(X[:35], codes[:35], X[:1], "auto", 2)[1]
+    expected = fitted[:, codes[:35] == 2, 2].std(axis=1, ddof=1)
+    np.testing.assert_allclose(found.curves[1, 0, :, 2, 0], expected, rtol=1e-5)
+
+
 def trap(name, n_classes):
     X, codes = plain.labelled_noise(45, 120, n_classes, seed=3)
     if name == "unscaled":
