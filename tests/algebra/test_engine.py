@@ -48,7 +48,9 @@ def assert_equals_refits(X, labellings, folds, kind, depth, tolerance=1e-9):
         start += len(fold.test)
         for g in range(n_classes):
             sides = [fitted[:, codes[train] == g, g], fitted[:, codes[train] != g, g]]
-            moments = [m for side in sides for m in (side.mean(axis=1), side.std(axis=1, ddof=1))]
+            moments = [
+                m for side in sides for m in (side.mean(axis=1), side.std(1, ddof=side[0].size > 1))
+            ]
             curves = [moment[-1, :, g, number] for moment in found.curves]
             np.testing.assert_allclose(curves, moments, rtol=0, atol=10 * tolerance)
 
