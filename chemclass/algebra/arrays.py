@@ -46,6 +46,13 @@ def first_largest(values: Floats) -> Bools:
     return one_hot(values.argmax(axis=-2), values.shape[-2])
 
 
+def with_defined_signs(loadings: Floats) -> Floats:
+    """Make each column's largest element positive, so that results and figures repeat."""
+    peaks = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
+    signed: Floats = loadings * np.sign(peaks)
+    return signed
+
+
 class RankError(ValueError):
     """The data cannot support so complex a model."""
 

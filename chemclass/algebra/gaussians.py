@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from scipy.special import softmax
 
-from chemclass.algebra.arrays import Floats, Ints, one_hot
+from chemclass.algebra.arrays import Floats, Ints, one_hot, with_defined_signs
 
 # A column is dependent if the earlier ones leave less than this share of its spread.
 _DEPENDENT = 1e-8
@@ -88,6 +88,4 @@ class Gaussians:
         _, lengths, axes = np.linalg.svd(between @ self.whitenings[0], full_matrices=False)
         variances = (n - n_classes + lengths**2) / (n - 1)
         loadings = (self.whitenings[0] @ axes.T / np.sqrt(variances))[:, : n_classes - 1]
-        peaks = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
-        signed: Floats = loadings * np.sign(peaks)
-        return signed
+        return with_defined_signs(loadings)

@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, RankError
+from chemclass.algebra.arrays import Floats, RankError, with_defined_signs
 from chemclass.algebra.factors import row_factor
 
 MOST_AUTOMATIC = 10
@@ -28,8 +28,7 @@ class Pca:
         if n < p:
             # The QR scales them, and takes out what the larger components leak into the smaller.
             loadings = np.linalg.qr(X.T @ loadings)[0]
-        peaks = loadings[np.abs(loadings).argmax(axis=0), np.arange(loadings.shape[1])]
-        return cls(loadings * np.sign(peaks), values**2 / max(n - 1, 1), n)
+        return cls(with_defined_signs(loadings), values**2 / max(n - 1, 1), n)
 
     @classmethod
     def reduce(

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from chemclass.io.writing import writable_target
 from chemclass.measures import ClassParam
 
 _FIELDS = (
@@ -26,13 +27,9 @@ def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -
     """Refuse, before the work starts, files that cannot be written or would replace others."""
     taken = {Path(name).resolve() for name in inputs if name}
     for name in filter(None, outputs):
-        path = Path(name).resolve()
+        path = writable_target(Path(name))
         if path in taken:
             raise ValueError(f"{name} is named twice, and would be overwritten. Use another name.")
-        if not path.parent.is_dir():
-            raise ValueError(f"Cannot write {name}: the folder {Path(name).parent} does not exist.")
-        if path.is_dir():
-            raise ValueError(f"Cannot write {name}: it is a folder. Give a file name.")
         taken.add(path)
 
 

@@ -5,10 +5,8 @@ import json
 import math
 import warnings
 import zipfile
-from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from pkgutil import iter_modules
 from typing import Any
 
 import numpy as np
@@ -18,7 +16,7 @@ import chemclass
 from chemclass import algebra
 from chemclass.io.writing import atomic_path
 from chemclass.models.base import Classifier
-from chemclass.models.catalog import estimators
+from chemclass.models.catalog import estimators, package_items
 
 FORMAT = "chemclass model"
 VERSION = 1
@@ -115,10 +113,7 @@ def _restore(index: dict[str, Any], archive: zipfile.ZipFile) -> Classifier:
 
 
 def _record_types() -> dict[str, type]:
-    modules = (
-        import_module(f"{algebra.__name__}.{m.name}") for m in iter_modules(algebra.__path__)
-    )
-    items = (item for module in modules for item in vars(module).values())
+    items = (item for _, item in package_items(algebra))
     return {i.__name__: i for i in items if isinstance(i, type) and dataclasses.is_dataclass(i)}
 
 

@@ -26,6 +26,16 @@ class Tabular(Protocol):
     def to_frame(self) -> pd.DataFrame: ...
 
 
+def writable_target(given: Path) -> Path:
+    """Give the file that a name stands for, or refuse a place where none can be written."""
+    target = given.resolve()  # A link stays a link.
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"Cannot write {given}: the folder {given.parent} does not exist.")
+    if target.exists() and not target.is_file():
+        raise OSError(f"Cannot write {given}: it is a folder or a device. Give a file name.")
+    return target
+
+
 @contextmanager
 def atomic_path(path: str | PathLike[str]) -> Iterator[Path]:
     """Yield a temporary path that replaces `path` if the block succeeds, and else is removed.
@@ -33,11 +43,7 @@ def atomic_path(path: str | PathLike[str]) -> Iterator[Path]:
     It lies in the same folder and has the same suffix, so writers choose the right format.
     """
     given = Path(path)
-    target = given.resolve()  # A link stays a link.
-    if not target.parent.is_dir():
-        raise FileNotFoundError(f"Cannot write {given}: the folder {given.parent} does not exist.")
-    if target.exists() and not target.is_file():
-        raise OSError(f"Cannot write {given}: it is a folder or a device. Give a file name.")
+    target = writable_target(given)
     temporary = target.with_name(f".{secrets.token_hex(8)}{given.suffix}")
     try:
         temporary.touch(exist_ok=False)

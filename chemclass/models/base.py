@@ -99,10 +99,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model._learn(X, codes, groups)
         return model
 
+    def _new_preprocessing(self, X: Floats) -> tuple[Preprocessing, Floats]:
+        return Preprocessing.learn(X, parse_steps(self.row_treatment), self.scaling)
+
     def _learn_preprocessing(self, X: Floats) -> Floats:
-        self.preprocessing_, scaled = Preprocessing.learn(
-            X, parse_steps(self.row_treatment), self.scaling
-        )
+        self.preprocessing_, scaled = self._new_preprocessing(X)
         return scaled
 
     def predict_fold(

@@ -8,8 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.density import Density
-from chemclass.algebra.preprocessing import Preprocessing
-from chemclass.algebra.rows import parse_steps
 from chemclass.algebra.subspace import Subspace
 from chemclass.measures import codes_in
 from chemclass.measures.checks import check_positive
@@ -134,9 +132,6 @@ class ClassModel(Classifier, Generic[Space]):
                 break
         usable = min(map(len, thresholds))
         return models, np.column_stack([cuts[:usable] for cuts in thresholds])
-
-    def _preprocess_class(self, members: Floats) -> tuple[Preprocessing, Floats]:
-        return Preprocessing.learn(members, parse_steps(self.row_treatment), self.scaling)
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         self.class_models_, (cuts,) = self._learn_classes(X, self.classes_, codes, groups, None)

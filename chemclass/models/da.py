@@ -10,8 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest
 from chemclass.algebra.gaussians import Gaussians
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.preprocessing import Preprocessing
-from chemclass.algebra.rows import RowTreatment, parse_steps
+from chemclass.algebra.rows import RowTreatment
 from chemclass.measures.checks import check_option
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.reduction import Components, ReducingClassifier
@@ -128,9 +127,7 @@ class DiscriminantAnalysis(ReducingClassifier):
     ) -> Predictions:
         if values is None:
             return super().predict_fold(X, classes, codes, groups, held_out, None)
-        preprocessing, scaled = Preprocessing.learn(
-            X, parse_steps(self.row_treatment), self.scaling
-        )
+        preprocessing, scaled = self._new_preprocessing(X)
         pca = Pca.learn(scaled, max(values))
         if values[0] > pca.rank:
             raise RankError.for_components(values[0], pca.rank, "a training fold")

@@ -109,7 +109,7 @@ class PotentialFunctions(ClassModel[Density]):
         for value in values:
             check_smoothing("smoothing", value)
         members = X[member]
-        preprocessing, scaled = self._preprocess_class(members)
+        preprocessing, scaled = self._new_preprocessing(members)
         pca = self._learn_pca(scaled, subject)
         density = Density.learn(scaled, preprocessing, pca, np.array(values, dtype=float))
         if not density.sd.any():

@@ -55,7 +55,7 @@ class SubspaceModel(ClassModel[Subspace]):
         subject: str,
     ) -> tuple[Subspace, Floats]:
         members = X[member]
-        preprocessing, scaled = self._preprocess_class(members)
+        preprocessing, scaled = self._new_preprocessing(members)
         pca = Pca.learn(scaled, max(values))
         most = self._most_components(pca)
         counts = np.array([count for count in values if count <= most])

@@ -138,13 +138,18 @@ class Pretreatment(NamedTuple):
         return {"scaling": self.columns, "row_treatment": self.rows or "none"}
 
 
+def positional_names(routine: Callable[..., Any]) -> list[str]:
+    parameters = inspect.signature(routine).parameters
+    return [name for name, p in parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+
+
 def both_forms(routine: Callable[..., Result]) -> Callable[..., Result]:
     """Let `preprocess_rows, preprocess_columns` stand in the place of `pret_type`.
 
     The routine receives either as a checked `Pretreatment`.
     """
     signature = inspect.signature(routine)
-    names = [n for n, p in signature.parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+    names = positional_names(routine)
     place = names.index("pret_type")
 
     @wraps(routine)

@@ -1,6 +1,5 @@
 """What the class models' routines share: the target class, and the fields that follow from it."""
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
@@ -21,6 +20,7 @@ from chemclass.toolbox.arguments import (
     Pretreatment,
     both_forms,
     count,
+    positional_names,
     scalar,
     training_set,
 )
@@ -45,8 +45,7 @@ Estimator = TypeVar("Estimator", bound=ClassModel[Any])
 def takes_target(routine: Callable[..., Struct]) -> Callable[..., Struct]:
     """Accept the 5.4 and 6.x forms, and answer an older call with the form to use now."""
     call = both_forms(routine)
-    parameters = inspect.signature(routine).parameters
-    names = [name for name, p in parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
+    names = positional_names(routine)
     place = names.index("pret_type")
 
     @wraps(routine)

@@ -7,12 +7,11 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any, NamedTuple
 
 from chemclass import toolbox
 from chemclass.models.base import Classifier
+from chemclass.models.catalog import package_items
 from chemclass.toolbox.arguments import Pretreatment
 from chemclass.toolbox.stored import model_type, settings_of
 from chemclass.toolbox.structs import Struct
@@ -53,11 +52,7 @@ class Method:
 
 @cache
 def methods() -> dict[str, Method]:
-    modules = (
-        import_module(f"{toolbox.__name__}.{m.name}") for m in iter_modules(toolbox.__path__)
-    )
-    items = (item for module in modules for item in vars(module).values())
-    return {item.type: item for item in items if isinstance(item, Method)}
+    return {item.type: item for _, item in package_items(toolbox) if isinstance(item, Method)}
 
 
 def never(reason: str) -> Callable[[Struct, Workspace], Iterable[Guess]]:

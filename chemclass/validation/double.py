@@ -100,8 +100,8 @@ class InnerLoop:
         inner = checked(Plan(folds, len(data), "the inner folds"), data.relabelled(labellings[0]))
         with_responses = self.criterion not in COUNTED
         found = predict_held_out(model, data, labellings, folds, self.grid, n_jobs, with_responses)
-        own = outer.fold_numbers[np.argsort(outer.rows)][inner.rows]
-        partner = pairs.sum(axis=1)[inner.fold_numbers] - own
+        assert outer.fold_of_row is not None
+        partner = pairs.sum(axis=1)[inner.fold_numbers] - outer.fold_of_row[inner.rows]
         choices = []
         for fold in range(len(outer.folds)):
             places = np.flatnonzero(partner == fold)

@@ -57,11 +57,11 @@ def evaluate(
     if hasattr(final, "judged_classes"):
         seen, codes = final.judged_classes(seen, codes, fitted=True)
     classes = _with_new_classes(known, seen)
-    # A class that the model never saw takes the last position, where the filling stands.
-    columns = codes_in(known, classes)
 
     def widened(table: NDArray[Any], filling: Any) -> Any:
-        return np.insert(table, len(table), filling, axis=0)[columns].T
+        """Add the classes that the model never saw, which come last."""
+        unseen = np.full((len(classes) - len(known), *table.shape[1:]), filling)
+        return np.concatenate([table, unseen]).T
 
     thresholds = getattr(final, "thresholds_", None)
     return Evaluation(
