@@ -130,7 +130,6 @@ def backprop_estimator(model: Struct) -> Backpropagation:
     preprocessing = stored_preprocessing(settings, settings.param)
     return restored(
         Backpropagation(**parameters),
-        model,
         stored_classes(model, len(thresholds)),
         len(preprocessing.columns.mean),
         preprocessing_=preprocessing,

@@ -201,7 +201,7 @@ def with_class_model(fitted: Estimator, model: Struct, space: Any, threshold: fl
     settings, columns = model.settings, space.preprocessing.columns
     fitted.set_params(scaling=columns.kind, row_treatment=settings.get("preprocess_rows", "none"))
     state = {"class_models_": [space], "thresholds_": np.array([threshold, -threshold])}
-    return restored(fitted, model, target_and_rest(fitted.target), len(columns.mean), **state)
+    return restored(fitted, target_and_rest(fitted.target), len(columns.mean), **state)
 
 
 def predicted_fields(fitted: ClassModel[Any], accepted: Bools) -> dict[str, Any]:

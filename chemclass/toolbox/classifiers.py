@@ -40,7 +40,7 @@ def refitted(native: Estimator, model: Struct) -> Estimator:
     """Fit an estimator to the samples in a model struct, for a method that stores nothing else."""
     X, classes = stored_training_set(model)
     native.fit(X, classes.numbers)
-    return restored(native, model, stored_classes(model, len(native.classes_)), X.shape[1])
+    return restored(native, stored_classes(model, len(native.classes_)), X.shape[1])
 
 
 def require_numbers(model: Struct, field: str, routine: str) -> None:

@@ -12,7 +12,8 @@ from typing import Any, NamedTuple
 from chemclass import toolbox
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import package_items
-from chemclass.toolbox.arguments import Pretreatment
+from chemclass.models.inputs import fingerprint
+from chemclass.toolbox.arguments import Pretreatment, matrix
 from chemclass.toolbox.stored import model_type, settings_of
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.workspace import Workspace
@@ -94,4 +95,8 @@ def to_native(model: Struct) -> Classifier:
     if kind not in converters:
         what = f"of type {kind!r}" if kind else f"a {type(model).__name__} without a type"
         raise TypeError(f"model must be a struct of type {', '.join(converters)}, but is {what}.")
-    return converters[kind](model)
+    native = converters[kind](model)
+    # Only evaluations need to recognise the training rows, so predictions are spared this pass.
+    if (training := settings_of(model).get("raw_data")) is not None:
+        native.fingerprint_ = fingerprint(matrix(training, native.n_features_in_))
+    return native

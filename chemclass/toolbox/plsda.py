@@ -199,7 +199,6 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
         shift = np.zeros(len(Q))
     return restored(
         fitted,
-        model,
         stored_classes(model, len(Q)),
         len(P),
         preprocessing_=preprocessing,

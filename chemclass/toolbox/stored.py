@@ -7,8 +7,6 @@ from numpy.typing import NDArray
 
 from chemclass.algebra.arrays import Ints
 from chemclass.models.base import Classifier
-from chemclass.models.inputs import fingerprint
-from chemclass.toolbox.arguments import matrix
 from chemclass.toolbox.structs import Struct
 
 Estimator = TypeVar("Estimator", bound=Classifier)
@@ -71,16 +69,13 @@ def stored_classes(model: Struct, n_classes: int) -> NDArray[Any]:
     return names if len(names) else np.arange(1, n_classes + 1)
 
 
-def restored(
-    fitted: Estimator, model: Struct, classes: NDArray[Any], n_variables: int, **state: Any
-) -> Estimator:
+def restored(fitted: Estimator, classes: NDArray[Any], n_variables: int, **state: Any) -> Estimator:
     """Give an estimator the state read from a model struct, and what `fit` itself records."""
-    training = settings_of(model).get("raw_data")
     fitted.__dict__.update(
         state,
         classes_=classes,
         n_features_in_=n_variables,
         variables_=None,
-        fingerprint_=None if training is None else fingerprint(matrix(training, n_variables)),
+        fingerprint_=None,
     )
     return fitted

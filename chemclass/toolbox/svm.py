@@ -167,7 +167,6 @@ def svm_estimator(model: Struct) -> SVM:
     preprocessing = stored_preprocessing(settings, settings.param)
     return restored(
         SVM(**parameters),
-        model,
         stored_classes(model, 2),
         len(preprocessing.columns.mean),
         preprocessing_=preprocessing,
