@@ -1,7 +1,7 @@
 """Potential functions."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from chemclass.algebra.density import Density, percentile_neighbours
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.rows import RowTreatment
 from chemclass.measures.checks import check_positive
-from chemclass.models import inputs
 from chemclass.models.class_model import ClassModel
+from chemclass.models.reduction import Components, check_components
 
 # Far beyond any use; the squares of more extreme smoothings would overflow.
 SMOOTHING_RANGE = (1e-6, 1e6)
@@ -75,7 +75,7 @@ class PotentialFunctions(ClassModel[Density]):
     def __init__(
         self,
         smoothing: float = 1.0,
-        n_components: int | Literal["auto"] | None = "auto",
+        n_components: Components = "auto",
         scaling: str = "auto",
         row_treatment: RowTreatment = "none",
         target: Any = None,
@@ -94,8 +94,7 @@ class PotentialFunctions(ClassModel[Density]):
         super().check_settings()
         check_smoothing("smoothing", self.smoothing)
         check_percentile("percentile", self.percentile)
-        if self.n_components not in (None, "auto"):
-            inputs.whole_number("n_components", self.n_components)
+        check_components(self.n_components)
 
     def _learn_class(
         self,

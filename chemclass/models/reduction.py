@@ -10,6 +10,11 @@ from chemclass.models.base import ProbabilisticClassifier
 Components = int | Literal["auto"] | None
 
 
+def check_components(n_components: Components) -> None:
+    if n_components not in (None, "auto"):
+        inputs.whole_number("n_components", n_components)
+
+
 class ReducingClassifier(ProbabilisticClassifier):
     """A classifier of PCA scores, or of the preprocessed variables if `n_components` is None."""
 
@@ -17,8 +22,7 @@ class ReducingClassifier(ProbabilisticClassifier):
 
     def check_settings(self) -> None:
         super().check_settings()
-        if self.n_components not in (None, "auto"):
-            inputs.whole_number("n_components", self.n_components)
+        check_components(self.n_components)
 
     def _learn_features(self, X: Floats) -> Floats:
         scaled = self._learn_preprocessing(X)

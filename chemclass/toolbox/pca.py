@@ -1,6 +1,6 @@
 """Principal component analysis."""
 
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from chemclass.algebra.pca import Pca
 from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.projection import Projection
 from chemclass.algebra.rows import parse_steps
+from chemclass.models.reduction import Components
 from chemclass.toolbox.arguments import (
     Pretreatment,
     both_forms,
@@ -36,7 +37,7 @@ def capped(n_components: int, shape: tuple[int, ...]) -> int:
     return min(n_components, max(1, min(shape) - 1))
 
 
-def optional_components(num_comp: Any = None) -> int | Literal["auto"] | None:
+def optional_components(num_comp: Any = None) -> Components:
     """Read a `num_comp` for which NaN means no PCA, and 0 an automatic count."""
     number = scalar(num_comp)
     if number is None or (isinstance(number, float) and np.isnan(number)):
