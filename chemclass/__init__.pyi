@@ -34,4 +34,4 @@ from .models.prediction_table import prediction_table as prediction_table
 from .models.simca import SIMCA as SIMCA
 from .models.svm import SVM as SVM
 from .models.uneq import UNEQ as UNEQ
-from .report.analysis import analyse as analyse
+from .study.analysis import analyse as analyse

@@ -8,8 +8,10 @@ import pytest
 import chemclass
 
 PACKAGE = Path(chemclass.__file__).parent
-LEVELS = {"plots": 0, "algebra": 0, "measures": 1, "models": 2, "validation": 3, "io": 4}
-LEVELS |= {"toolbox": 5, "report": 5, "cli": 6}
+LEVELS = {"plots": 0, "algebra": 0, "measures": 1, "steps": 2, "models": 3, "validation": 4}
+LEVELS |= {"io": 5, "study": 6, "toolbox": 7, "report": 7, "parity": 8, "cli": 9, "gui": 10}
+# These load what stands above them only when it is called for.
+LAZY = {("study", "report"), ("toolbox", "parity")}
 
 
 def imported_at_run_time(node):
@@ -25,6 +27,7 @@ def imported_at_run_time(node):
 @pytest.mark.parametrize("name", LEVELS)
 def test_a_subpackage_imports_only_from_below(name):
     allowed = {other for other, level in LEVELS.items() if level < LEVELS[name]} | {name}
+    allowed |= {above for below, above in LAZY if below == name}
     if name == "measures":
         allowed.remove("algebra")
     for path in (PACKAGE / name).rglob("*.py"):

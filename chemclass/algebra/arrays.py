@@ -1,7 +1,7 @@
 """Array types, and the pieces in which large jobs are cut."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,12 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
+
+
+class Preparation(Protocol):
+    """Whatever turns given rows into those that a model works on."""
+
+    def apply(self, X: Floats) -> Floats: ...
 
 
 def pieces(length: int, floats_each: int, budget: int) -> Iterator[slice]:

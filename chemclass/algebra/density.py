@@ -5,9 +5,8 @@ from typing import Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints, pieces, ratio_or_zero
+from chemclass.algebra.arrays import Floats, Ints, Preparation, pieces, ratio_or_zero
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.scaling import Scaling
 
 # Distances held at a time; few enough to stay in the cache while every smoothing uses them.
@@ -30,7 +29,7 @@ class Density:
     A column that is constant within the class has no width, and is left out.
     """
 
-    preprocessing: Preprocessing
+    preprocessing: Preparation
     pca: Pca | None
     points: Floats
     sd: Floats
@@ -38,13 +37,13 @@ class Density:
 
     @classmethod
     def around(
-        cls, points: Floats, preprocessing: Preprocessing, pca: Pca | None, smoothings: Floats
+        cls, points: Floats, preprocessing: Preparation, pca: Pca | None, smoothings: Floats
     ) -> Self:
         return cls(preprocessing, pca, points, Scaling.learn(points, "none").sd, smoothings)
 
     @classmethod
     def learn(
-        cls, scaled: Floats, preprocessing: Preprocessing, pca: Pca | None, smoothings: Floats
+        cls, scaled: Floats, preprocessing: Preparation, pca: Pca | None, smoothings: Floats
     ) -> Self:
         return cls.around(_coordinates(scaled, pca), preprocessing, pca, smoothings)
 

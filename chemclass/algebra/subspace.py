@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints, pieces, ratio_or_zero
+from chemclass.algebra.arrays import Floats, Ints, Preparation, pieces, ratio_or_zero
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.projection import Projection
 
 _BLOCK = 250_000
@@ -22,7 +21,7 @@ class Subspace:
     data-driven SIMCA, and otherwise their hypotenuse.
     """
 
-    preprocessing: Preprocessing
+    preprocessing: Preparation
     pca: Pca
     counts: Ints
     weights: Floats

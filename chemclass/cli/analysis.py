@@ -7,7 +7,7 @@ from typing import Any
 
 from chemclass.cli.output import measures_record, print_blocks, print_json, written
 from chemclass.io.writing import check_figure_path, check_report_path
-from chemclass.report.analysis import Analysis
+from chemclass.study.analysis import Analysis
 from chemclass.validation.evaluation import Evaluation
 
 

@@ -7,7 +7,7 @@ from sklearn.datasets import load_wine
 from chemclass.cli.analysis import check_results_paths, present
 from chemclass.cli.output import check_outputs
 from chemclass.models.plsda import PLSDA
-from chemclass.report.analysis import analyse
+from chemclass.study.analysis import analyse
 
 _SETUP = """\
 from sklearn.datasets import load_wine

@@ -13,6 +13,7 @@ from chemclass.cli.analysis import check_results_paths, present
 from chemclass.cli.labels import as_label
 from chemclass.cli.output import check_outputs
 from chemclass.cli.wording import PARAMETERS, with_options
+from chemclass.inputs import whole_number
 from chemclass.io.dataset import Dataset
 from chemclass.io.model_file import save_model
 from chemclass.io.read import read_data
@@ -20,8 +21,7 @@ from chemclass.io.table import is_numeric
 from chemclass.io.writing import check_table_path, export
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
-from chemclass.models.inputs import whole_number
-from chemclass.report.analysis import Analysis, analyse
+from chemclass.study.analysis import Analysis, analyse
 from chemclass.validation.splitters import SPLITTERS
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import chemclass
-from chemclass import algebra
+from chemclass import algebra, steps
 from chemclass.io.writing import atomic_path
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators, package_items
@@ -113,7 +113,7 @@ def _restore(index: dict[str, Any], archive: zipfile.ZipFile) -> Classifier:
 
 
 def _record_types() -> dict[str, type]:
-    items = (item for _, item in package_items(algebra))
+    items = (item for package in (algebra, steps) for _, item in package_items(package))
     return {i.__name__: i for i in items if isinstance(i, type) and dataclasses.is_dataclass(i)}
 
 

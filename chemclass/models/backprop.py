@@ -7,12 +7,12 @@ from typing import Literal
 
 import numpy as np
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, first_largest, one_hot, ratio_or_zero
 from chemclass.algebra.network import network_outputs, train_network
 from chemclass.algebra.rows import RowTreatment
 from chemclass.measures import balanced_threshold, falling_thresholds, sweep_rates
 from chemclass.measures.checks import check_option, check_positive
-from chemclass.models import inputs
 from chemclass.models.base import Classifier
 from chemclass.models.predictions import Decision
 

@@ -11,14 +11,14 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.validation import column_or_1d, validate_data
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot, pieces, sole_class
-from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.rows import RowTreatment, parse_steps
 from chemclass.algebra.scaling import SCALINGS
 from chemclass.measures import decode_labels
 from chemclass.measures.checks import check_option
-from chemclass.models import inputs
 from chemclass.models.predictions import Decision, Predictions
+from chemclass.steps.preprocessing import Preprocessing
 
 # Floats of X handled at a time, so that an image on disk is never held whole.
 _BLOCK = 1_000_000

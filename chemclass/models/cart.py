@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints, first_largest
 from chemclass.algebra.folds import deal
 from chemclass.algebra.rows import RowTreatment
 from chemclass.algebra.trees import Tree, validated_tree
 from chemclass.measures.checks import check_option
-from chemclass.models import inputs
 from chemclass.models.base import ProbabilisticClassifier
 from chemclass.models.predictions import Decision
 

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.density import Density
 from chemclass.algebra.subspace import Subspace
 from chemclass.measures import codes_in
 from chemclass.measures.checks import check_positive
 from chemclass.measures.labels import class_position, label_array
-from chemclass.models import inputs
 from chemclass.models.base import Classifier
 from chemclass.models.predictions import Decision, Predictions
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest, ratio_or_zero
 from chemclass.algebra.distances import DISTANCES, SIMILARITIES, Metric
 from chemclass.algebra.neighbors import Neighbors, Votes, count_votes, nearest
 from chemclass.algebra.rows import RowTreatment
 from chemclass.measures.checks import check_option
-from chemclass.models import inputs
 from chemclass.models.base import ProbabilisticClassifier
 from chemclass.models.predictions import Decision, Predictions
 

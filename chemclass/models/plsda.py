@@ -12,6 +12,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from chemclass import inputs
 from chemclass.algebra import limits
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, first_largest
 from chemclass.algebra.folds import Fold
@@ -22,7 +23,6 @@ from chemclass.algebra.rows import Rows, RowTreatment, learns, parse_steps
 from chemclass.algebra.thresholds import NormalCurves, bayes_thresholds, log_odds, unit_shift
 from chemclass.measures import youden_threshold
 from chemclass.measures.checks import check_option
-from chemclass.models import inputs
 from chemclass.models.base import ProbabilisticClassifier
 from chemclass.models.diagnostics import Diagnostics
 from chemclass.models.predictions import Decision, Predictions

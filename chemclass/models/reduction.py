@@ -2,9 +2,9 @@
 
 from typing import Literal
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.pca import Pca
-from chemclass.models import inputs
 from chemclass.models.base import ProbabilisticClassifier
 
 Components = int | Literal["auto"] | None

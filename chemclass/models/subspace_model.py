@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
+from chemclass import inputs
 from chemclass.algebra import limits
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.subspace import Subspace
 from chemclass.measures import balanced_threshold, sweep_rates
-from chemclass.models import inputs
 from chemclass.models.class_model import ClassModel
 from chemclass.models.diagnostics import Diagnostics
 

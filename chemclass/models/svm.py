@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, first_largest, one_hot
 from chemclass.algebra.folds import deal
 from chemclass.algebra.machines import KERNELS, Kernel, Machines, fit_machines, platt_sigmoid
 from chemclass.algebra.rows import RowTreatment
 from chemclass.measures.checks import check_option, check_positive
-from chemclass.models import inputs
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.reduction import Components, ReducingClassifier
 

@@ -16,7 +16,7 @@ from chemclass.validation.estimators import through_steps
 from chemclass.validation.evaluation import Evaluation
 
 if TYPE_CHECKING:
-    from chemclass.report.analysis import Analysis
+    from chemclass.study.analysis import Analysis
 
 #: Beyond this, figures with a panel or a colour per class cannot be read on a page.
 MOST_CLASSES = 20

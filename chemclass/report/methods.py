@@ -17,7 +17,7 @@ from chemclass.validation.double import double_cross_validate
 from chemclass.validation.estimators import final_step
 
 if TYPE_CHECKING:
-    from chemclass.report.analysis import Analysis
+    from chemclass.study.analysis import Analysis
 
 _INTERVAL_REFERENCES = (
     "Wilson, J. Am. Stat. Assoc. 22, 209 (1927).",

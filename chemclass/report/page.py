@@ -8,11 +8,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from chemclass.io.writing import atomic_path, check_report_path
 from chemclass.report import figures, methods, results, samples
-from chemclass.report.script import Script
+from chemclass.study.script import Script
 from chemclass.validation.estimators import final_step, through_steps
 
 if TYPE_CHECKING:
-    from chemclass.report.analysis import Analysis
+    from chemclass.study.analysis import Analysis
 
 
 def write_report(

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.measures.checks import check_option, check_positive
-from chemclass.models import inputs
 from chemclass.toolbox.measures import calc_class_string, class_numbers, is_text
 from chemclass.toolbox.structs import Struct
 

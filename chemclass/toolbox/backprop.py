@@ -29,6 +29,7 @@ _SETTINGS = ("num_hidden_neurons", "learning_rate", "alpha", "iter", "assignatio
 
 
 class _ToolboxNetwork(Backpropagation):
+    fast_folds = True
     given_weights: Sequence[ArrayLike] | None = None
 
     def _starting_weights(self, shapes: list[tuple[int, int]]) -> list[Floats]:

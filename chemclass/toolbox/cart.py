@@ -5,9 +5,9 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.trees import Tree
 from chemclass.models.cart import CART
+from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import matrix, training_set
 from chemclass.toolbox.classifiers import (
     calculated_fields,

@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from chemclass.algebra.arrays import Bools, Floats
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.models.class_model import ClassModel, target_and_rest
 from chemclass.models.subspace_model import SubspaceModel
+from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import (
     COLUMN_TYPES,
     ROW_TYPES,

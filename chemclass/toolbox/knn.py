@@ -46,6 +46,8 @@ class _ToolboxMetric(Metric):
 
 
 class _ToolboxKNN(KNN):
+    fast_folds = True
+
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         super()._learn(X, codes, groups)
         self.metric_ = _ToolboxMetric(**vars(self.metric_))

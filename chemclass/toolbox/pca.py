@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from chemclass.algebra import limits
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.projection import Projection
 from chemclass.algebra.rows import parse_steps
 from chemclass.models.reduction import Components
+from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import (
     Pretreatment,
     both_forms,

@@ -52,6 +52,8 @@ Estimator = TypeVar("Estimator", bound=PLSDA)
 
 
 class _ToolboxPLSDA(PLSDA):
+    fast_folds = True
+
     def _thresholds(self, curves: NormalCurves) -> Floats:
         return plain_thresholds(curves)
 

@@ -33,6 +33,8 @@ Estimator = TypeVar("Estimator", bound=PotentialFunctions)
 class _PlainPotentials(PotentialFunctions):
     """Responds with the potentials themselves, which underflow as the toolbox's do."""
 
+    fast_folds = True
+
     def _learn_pca(self, scaled: Floats, subject: str) -> Pca | None:
         if isinstance(self.n_components, int):
             return Pca.reduce(scaled, capped(self.n_components, scaled.shape), subject)

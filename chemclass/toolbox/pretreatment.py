@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.algebra.arrays import Floats
-from chemclass.algebra.preprocessing import Preprocessing
 from chemclass.algebra.rows import Rows, parse_steps
 from chemclass.algebra.scaling import Scaling
 from chemclass.measures.checks import check_option
+from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import (
     ROW_TYPES,
     Pretreatment,

@@ -45,11 +45,11 @@ class _Capped(SubspaceModel):
 
 
 class _CappedSIMCA(_Capped, SIMCA):
-    pass
+    fast_folds = True
 
 
 class _CappedUNEQ(_Capped, UNEQ):
-    pass
+    fast_folds = True
 
 
 def _estimator(method: type[Estimator], task: Task, num_comp: int) -> SIMCA | UNEQ:

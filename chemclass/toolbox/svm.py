@@ -47,6 +47,7 @@ KERNEL_SCALES = (
 class _GridSVM(SVM):
     """Tries all costs at each of `scales` in turn, and notes each fold's support vectors."""
 
+    fast_folds = True
     scales: Sequence[float]
     support_sizes: list[list[int]]
 

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Ints
-from chemclass.models import inputs
 from chemclass.validation.estimators import final_step, require_classifier
 
 

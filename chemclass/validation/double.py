@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 
 from chemclass.algebra.arrays import Ints
 from chemclass.algebra.folds import Fold, folds_from_numbers
+from chemclass.inputs import generator, whole_number
 from chemclass.measures.checks import check_option
 from chemclass.measures.labels import label_array
-from chemclass.models.inputs import generator, whole_number
 from chemclass.models.predictions import Predictions
 from chemclass.validation.data import Data
 from chemclass.validation.evaluate import held_out_evaluation

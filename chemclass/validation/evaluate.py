@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Ints
 from chemclass.measures import codes_in
 from chemclass.measures.checks import check_option
 from chemclass.measures.labels import label_array
-from chemclass.models import inputs
 from chemclass.models.predictions import Predictions
 from chemclass.validation.data import Data
 from chemclass.validation.estimators import (

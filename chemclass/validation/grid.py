@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from chemclass.models.inputs import whole_number
+from chemclass.inputs import whole_number
 from chemclass.validation.estimators import final_step
 
 DEFAULT_COMPONENTS = 20

@@ -9,9 +9,9 @@ from scipy.special import stdtrit
 from sklearn.base import clone
 
 from chemclass.algebra.arrays import Floats
+from chemclass.inputs import generator, variable_names
 from chemclass.measures import Interval, Printed, Summary, format_interval, format_number
 from chemclass.measures.checks import check_positive
-from chemclass.models.inputs import generator, variable_names
 from chemclass.validation.data import Data
 from chemclass.validation.plan import make_plan
 

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold, StratifiedKFold
 
 from chemclass.algebra.arrays import Floats, Ints, pieces
+from chemclass.inputs import generator, whole_number
 from chemclass.measures import Printed, Summary, format_number
-from chemclass.models.inputs import generator, whole_number
 from chemclass.validation.data import Data
 from chemclass.validation.double import InnerLoop
 from chemclass.validation.grid import make_grid

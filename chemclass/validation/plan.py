@@ -11,7 +11,7 @@ from sklearn.model_selection import PredefinedSplit
 
 from chemclass.algebra.arrays import Ints
 from chemclass.algebra.folds import Fold, class_table, deal
-from chemclass.models.inputs import whole_number
+from chemclass.inputs import whole_number
 from chemclass.validation.data import Data
 from chemclass.validation.splitters import Splitter
 

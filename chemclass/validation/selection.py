@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from chemclass.algebra.arrays import Floats, Ints
+from chemclass.inputs import generator
 from chemclass.measures import ClassParam, Printed, Summary, format_number, non_error_rate
 from chemclass.measures.checks import check_option
-from chemclass.models.inputs import generator
 from chemclass.validation.data import Data
 from chemclass.validation.grid import Grid, make_grid
 from chemclass.validation.plan import make_plan

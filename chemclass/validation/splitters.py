@@ -9,9 +9,9 @@ from sklearn.model_selection import BaseCrossValidator
 
 from chemclass.algebra.arrays import Bools, Ints
 from chemclass.algebra.folds import Fold, class_table, folds_from_numbers
+from chemclass.inputs import generator, group_codes, whole_number
 from chemclass.measures import encode_labels
 from chemclass.measures.checks import check_positive
-from chemclass.models.inputs import generator, group_codes, whole_number
 
 
 class Splitter(BaseCrossValidator):  # type: ignore[misc]

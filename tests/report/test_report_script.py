@@ -10,7 +10,7 @@ from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 import chemclass as cc
 from chemclass.report.methods import references
-from chemclass.report.script import Script
+from chemclass.study.script import Script
 
 SETUP = """import numpy as np
 from sklearn.datasets import load_wine

@@ -1,0 +1,1 @@
+"""A whole study, as the command line and the browser both run it."""
