@@ -19,8 +19,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, InputError
 from chemclass.io.matfile import MAX_CELLS
-from chemclass.io.wording import listed, option, quoted
+from chemclass.io.wording import listed, quoted
 
 # One float matrix describes all cells: a number, NaN where there is no value, or this for text.
 TEXT = math.inf
@@ -115,11 +116,11 @@ def read_grids(path: Path, sheet: str | int | None) -> Iterator[Grid]:
     """Yield a text file's grid, or that of each sheet in question that is not empty."""
     content = path.read_bytes()
     if not content:
-        raise ValueError(f"{path} is empty.")
+        raise InputError(f"{path} is empty.")
     if path.suffix.lower() in _EXCEL_SUFFIXES:
         tables = _sheets(path, content, sheet)
     elif sheet is not None:
-        raise ValueError(f"{path} is not an Excel file: leave out {option('sheet')}.")
+        raise InputError(f"{path} is not an Excel file: leave out ", Argument("sheet"), ".")
     else:
         tables = iter([(str(path), *_text_lines(path, content))])
     del content
@@ -138,7 +139,7 @@ def _sheets(
             with warnings.catch_warnings(action="ignore"):  # about styles and the like
                 return read(*args, **options)
         except Exception as error:  # A damaged workbook can raise any type.
-            raise ValueError(
+            raise InputError(
                 f"{path} is not an Excel workbook, or is cut short or damaged. "
                 "Save it again as .xlsx or .csv."
             ) from error
@@ -150,9 +151,10 @@ def _sheets(
             chosen = [name for name in names if name.strip().casefold() == wanted]
             chosen = chosen or [name for i, name in enumerate(names, 1) if str(i) == wanted]
             if not chosen:
-                raise ValueError(
-                    f"{path} has no sheet {quoted(sheet)}. "
-                    f"Give {option('sheet')} one of: {listed(names)}."
+                raise InputError(
+                    f"{path} has no sheet {quoted(sheet)}. Give ",
+                    Argument("sheet"),
+                    f" one of: {listed(names)}.",
                 )
         for name in chosen:
             cells = guarded(book.parse, name, header=None, dtype=object, na_filter=False)
@@ -172,7 +174,7 @@ def _text_lines(path: Path, content: bytes) -> tuple[list[str], str]:
     match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     text = "\0" if match is None else str(match).removeprefix("\ufeff")
     if "\0" in text or _JOINER in text:
-        raise ValueError(
+        raise InputError(
             f"{path} is not a text table. Give a CSV, TSV, text, .xlsx, .xls or .mat file, "
             "with the ending that belongs to it."
         )
@@ -199,7 +201,7 @@ def _text_lines(path: Path, content: bytes) -> tuple[list[str], str]:
         for row in csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=True):
             rows.append(_joined(row))
     except csv.Error as error:
-        raise ValueError(
+        raise InputError(
             f"{path}, row {len(rows) + 1}: a quotation mark is misplaced or never closed. "
             "Correct the row, or export the file again."
         ) from error
@@ -252,7 +254,7 @@ def _has_decimal_comma(source: str, lines: list[str], separator: str) -> bool:
         if points:
             return False
         if any(re.fullmatch(r"\d{3}", cell) for cell in numbers):
-            raise ValueError(
+            raise InputError(
                 f"{source}: the comma in {quoted(commas[0])} may mark decimals or thousands. "
                 "Save the numbers with a decimal point and no thousands separator."
             )
@@ -267,7 +269,7 @@ def _grid(source: str, lines: list[str], separator: str) -> Grid | None:
     lengths = np.array([line.count(separator) + 1 for line in lines])
     width = int(lengths[rows].max())
     if len(rows) * width > MAX_CELLS:
-        raise ValueError(f"{source} has more than {MAX_CELLS:,} cells. Read a part of it.")
+        raise InputError(f"{source} has more than {MAX_CELLS:,} cells. Read a part of it.")
     if (header := _short_header(lines, rows, lengths[rows].tolist(), separator)) is not None:
         lines[header] = separator + lines[header]
         lengths[header] += 1

@@ -10,10 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, InputError, Message
 from chemclass.io.labels import label_key, spellings, typed
 from chemclass.io.layout import read_table
 from chemclass.io.table import Name, Names, Table, as_names, is_numeric
-from chemclass.io.wording import option, quoted
+from chemclass.io.wording import quoted
 
 # How MATLAB, R and pandas write a missing label.
 _NO_LABEL = {"", "nan", "na", "<na>", "<undefined>", "<missing>"}
@@ -70,9 +71,12 @@ def read_columns(
     given = np.array([label_key(guess) not in gaps for guess in guesses], dtype=bool)
     spelt = spellings(guesses, spelt.values())
     if sum(map(is_numeric, set(spelt.values()).difference(labels))) > len(set(labels)) + 1:
-        raise ValueError(
-            f"{table.source}: {quoted(pred)} holds many numbers that are no class. Give "
-            f"{option('pred')} the assigned classes, and scores to {option('scores')}."
+        raise InputError(
+            f"{table.source}: {quoted(pred)} holds many numbers that are no class. Give ",
+            Argument("pred"),
+            " the assigned classes, and scores to ",
+            Argument("scores"),
+            ".",
         )
     both = typed(labels + [spelt[guesses[i]] for i in np.flatnonzero(given)])
     predicted = both[len(rows) :]
@@ -80,7 +84,7 @@ def read_columns(
         predicted = np.full(len(rows), None)
         predicted[given] = both[len(rows) :].tolist()
     columns = table.select(scores, "scores")
-    advice = f"Fill it in, or leave out {option('scores')}."
+    advice = Message("Fill it in, or leave out ", Argument("scores"), ".")
     return Columns(
         true=both[: len(rows)],
         pred=None if pred is None else predicted,

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Message
+
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -57,7 +59,7 @@ class Dataset:
     ids: NDArray[np.str_]
     variables: list[str]
     named: bool
-    notes: tuple[str, ...]
+    notes: tuple[Message, ...]
     summary: str
     layout: Layout | None = None
 

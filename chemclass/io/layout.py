@@ -11,9 +11,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, InputError
 from chemclass.io.cells import Grid, read_grids
 from chemclass.io.table import Table, is_numeric, name_key
-from chemclass.io.wording import counted, option, quoted
+from chemclass.io.wording import counted, quoted
 
 # How far from the edge a header is looked for, and how many rows show what a column holds.
 _HEADER_DEPTH = 60
@@ -57,7 +58,7 @@ def read_table(
         _, row, view, notes = min(found, key=lambda hit: hit[0])
         return _table(view, row, notes, named=True)
     if fallback is None:
-        raise ValueError(f"{path} is empty.")
+        raise InputError(f"{path} is empty.")
     view, notes = fallback
     row = _first_full_row(view)
     table = _table(view, row, notes, named=_is_header(view, row) if header is None else header)
@@ -72,17 +73,22 @@ def _check_guess(table: Table, label: int, header_guessed: bool, rows_guessed: b
     sizes = Counter(texts)
     repeated_names = table.named and 2 * len(set(table.names)) <= len(table.names) + 1
     if rows_guessed and repeated_names and len(sizes) == len(texts) > 2:
-        raise ValueError(
+        raise InputError(
             f"{table.source}: no two rows share a class, but the header repeats itself. If the "
-            "samples are in columns, give samples_in='columns' (--samples-in columns)."
+            "samples are in columns, give ",
+            Argument("samples_in", "columns"),
+            ".",
         )
     first = table.numbers[0][np.isfinite(table.numbers[0])]
     only_single = [text for text, size in sizes.items() if size == 1] == texts[:1]
     could_be_axis = first.size > 1 and _is_ordered(first)
     if header_guessed and not table.named and only_single and could_be_axis and len(texts) > 2:
-        raise ValueError(
-            f"{table.source}: {quoted(texts[0])} could belong to a header or to a sample. "
-            "Give header=True (--header) or header=False (--no-header)."
+        raise InputError(
+            f"{table.source}: {quoted(texts[0])} could belong to a header or to a sample. Give ",
+            Argument("header", True),
+            " or ",
+            Argument("header", False),
+            ".",
         )
 
 
@@ -184,7 +190,7 @@ def _table(grid: Grid, top: int, notes: list[str], *, named: bool) -> Table:
     names[0] = names[0].removeprefix("# ")  # as numpy.savetxt marks a header
     start, stop = top + named, len(grid.rows)
     if start == stop:
-        raise ValueError(f"{grid.source} has no samples: it ends with its header.")
+        raise InputError(f"{grid.source} has no samples: it ends with its header.")
     while named and start < min(top + 3, stop - 1) and _is_units(grid, start):
         start += 1
     notes = notes + _skipped(grid, range(top), "before the header")
@@ -238,9 +244,11 @@ def _check_lengths(grid: Grid, used: NDArray[np.intp]) -> None:
     short = lengths <= columns.max(initial=0)
     if short.any():
         odd = int(np.argmax(short != short[0]))
-        raise ValueError(
+        raise InputError(
             f"{grid.source}, row {rows[odd] + 1} has {counted(lengths[odd], 'cell')}, but row "
             f"{rows[0] + 1} has {lengths[0]}. The file is cut short, or a cell holds the "
             f"separator: correct that row. If the samples are not in "
-            f"{'columns' if grid.transposed else 'rows'}, give {option('samples_in')}."
+            f"{'columns' if grid.transposed else 'rows'}, give ",
+            Argument("samples_in"),
+            ".",
         )

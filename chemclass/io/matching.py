@@ -8,8 +8,9 @@ from itertools import groupby
 
 import numpy as np
 
+from chemclass.errors import Argument, InputError
 from chemclass.io.table import Table, distinct_names
-from chemclass.io.wording import counted, listed, option
+from chemclass.io.wording import counted, listed
 
 
 def default_names(count: int) -> list[str]:
@@ -37,17 +38,21 @@ def match_variables(
             return [free[hits[0]] for hits in found], True
         if list(variables) != default_names(len(variables)):
             spare = listed(title for j, title in enumerate(titles) if j not in owner)
-            raise ValueError(
+            raise InputError(
                 f"{table.source} lacks {len(missing)} of the {len(variables)} training "
-                f"variables: {listed(missing)}. Add them, or give them these names."
-                + (f" Unmatched here: {spare}." if spare else "")
+                f"variables: {listed(missing)}. Add them, or give them these names.",
+                f" Unmatched here: {spare}." if spare else "",
             )
     columns = free if listed_by_user else _measurements(table, free)
     if len(columns) != len(variables):
-        raise ValueError(
+        raise InputError(
             f"{table.source} has {counted(len(columns), f'numeric {table.noun}')} and no names to "
             f"match them by, but training had {counted(len(variables), 'variable')}. Give their "
-            f"positions with {option('x')} as FIRST:LAST, or the others with {option('ignore')}."
+            f"positions with ",
+            Argument("x"),
+            " as FIRST:LAST, or the others with ",
+            Argument("ignore"),
+            ".",
         )
     return columns, False
 

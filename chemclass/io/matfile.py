@@ -15,6 +15,7 @@ import numpy as np
 from numpy.exceptions import ComplexWarning
 from numpy.typing import NDArray
 
+from chemclass.errors import InputError
 from chemclass.io.matcheck import check_framing
 from chemclass.io.wording import listed
 
@@ -58,7 +59,7 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     path = Path(path)
     content = path.read_bytes()
     if not content:
-        raise ValueError(f"{path} is empty.")
+        raise InputError(f"{path} is empty.")
     try:
         check_framing(content)
         by_scipy = content.startswith(_SCIPY_HEADER)
@@ -71,12 +72,12 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
             warnings.simplefilter("error", ComplexWarning)
             workspace = _decode(str(path), by_scipy)
     except Exception as error:  # A damaged file can raise any type from deep inside the decoder.
-        raise ValueError(
+        raise InputError(
             f"{path} is not a MATLAB file, or is cut short or damaged ({listed([error])[:80]}). "
             "Save it again with save(..., '-v7')."
         ) from error
     if not workspace:
-        raise ValueError(f"{path} holds no variables.")
+        raise InputError(f"{path} holds no variables.")
     return workspace
 
 

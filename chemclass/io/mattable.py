@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, InputError
 from chemclass.io.cells import cell_number
 from chemclass.io.matfile import read_workspace, squeezed
 from chemclass.io.table import Name, Names, Table, as_names, is_numeric, name_key
-from chemclass.io.wording import listed, option, quoted
+from chemclass.io.wording import listed, quoted
 
 Column = tuple[str, NDArray[Any]]
 
@@ -50,17 +51,19 @@ class Workspace:
             column = table.find(field, argument)
             return [(str(name), _frame_columns(self.frames[frame])[column][1])]
         if known is None:
-            raise ValueError(
-                f"{self.source} has no variable {quoted(name)} for {option(argument)}. "
-                f"It has: {listed(self.values)}."
+            raise InputError(
+                f"{self.source} has no variable {quoted(name)} for ",
+                Argument(argument),
+                f". It has: {listed(self.values)}.",
             )
         value = self.values[known]
         if _is_matrix(value) and min(value.shape) > 1:
             return [(f"{known}({j})", column) for j, column in enumerate(value.T, 1)]
         if (vector := _vector(value)) is None:
-            raise ValueError(
-                f"{self.source}: {quoted(known)} holds no vector of numbers or text. "
-                f"Give {option(argument)} another variable."
+            raise InputError(
+                f"{self.source}: {quoted(known)} holds no vector of numbers or text. Give ",
+                Argument(argument),
+                " another variable.",
             )
         return [(known, vector)]
 
@@ -68,9 +71,10 @@ class Workspace:
         """Return a variable that has one value per sample."""
         first, *others = self.columns(name, argument)
         if others:
-            raise ValueError(
-                f"{self.source}: {quoted(name)} is a matrix, but {option(argument)} needs one "
-                "value per sample."
+            raise InputError(
+                f"{self.source}: {quoted(name)} is a matrix, but ",
+                Argument(argument),
+                " needs one value per sample.",
             )
         return first
 
@@ -79,7 +83,7 @@ class Workspace:
         key = name_key(column)
         found = [name for name, frame in self.frames.items() if key in map(name_key, frame)]
         if len(found) > 1:
-            raise ValueError(
+            raise InputError(
                 f"{self.source}: several tables have a column {quoted(column)}: {listed(found)}. "
                 f"Name one, as in {found[0]}.{column}."
             )
@@ -92,11 +96,11 @@ class Workspace:
     def table(self, columns: Sequence[Column]) -> Table:
         """Put columns of equal length side by side."""
         if not columns or not len(columns[0][1]):
-            raise ValueError(f"{self.source} has no samples in the variables named.")
+            raise InputError(f"{self.source} has no samples in the variables named.")
         first, count = columns[0][0], len(columns[0][1])
         for name, values in columns:
             if len(values) != count:
-                raise ValueError(
+                raise InputError(
                     f"{self.source}: {quoted(name)} has {len(values)} values, but there are "
                     f"{count} samples{f' in {quoted(first)}' if first else ''}. "
                     "Name variables that belong together."
@@ -179,10 +183,12 @@ def _only_fit(
     if len(fits) == 1:
         return fits[0]
     sizes = listed(f"{name} ({shapes[name][0]} × {shapes[name][1]})" for name in fits or shapes)
-    raise ValueError(
+    raise InputError(
         f"{space.source}: {'several matrices fit' if fits else 'no matrix fits'}"
         f" {f'{count} ' if count else ''}samples{f' of {width} variables' if width else ''}. "
-        f"Name the data with {option('x')}: {sizes or 'it has none'}."
+        f"Name the data with ",
+        Argument("x"),
+        f": {sizes or 'it has none'}.",
     )
 
 
@@ -196,9 +202,10 @@ def _matrix_table(
 ) -> Table:
     matrix = space.values[name]
     if not _is_matrix(matrix):
-        raise ValueError(
-            f"{space.source}: {quoted(name)} is not a matrix of real numbers. "
-            f"Give {option('x')} another variable."
+        raise InputError(
+            f"{space.source}: {quoted(name)} is not a matrix of real numbers. Give ",
+            Argument("x"),
+            " another variable.",
         )
     if extra:
         across = len(matrix) != len(extra[0][1]) == matrix.shape[1]

@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, InputError, Message
 from chemclass.io.dataset import Dataset, Layout, copied_rows, duplicated_rows
 from chemclass.io.labels import codes, is_integer, label_key, spellings, typed
 from chemclass.io.layout import read_table
 from chemclass.io.matching import default_names, match_variables
 from chemclass.io.roles import Roles, suspicion
 from chemclass.io.table import Name, Names, Table, as_names, distinct_names
-from chemclass.io.wording import counted, listed, option, quoted
+from chemclass.io.wording import counted, listed, quoted
 
 
 def read_data(
@@ -87,11 +88,11 @@ def read_data(
     """
     path = Path(path)
     if samples_in not in (None, "rows", "columns"):
-        raise ValueError(f"{option('samples_in')} is 'rows' or 'columns', not {samples_in!r}.")
+        raise InputError(Argument("samples_in"), f" is 'rows' or 'columns', not {samples_in!r}.")
     if not isinstance(like, Dataset | None):
         raise TypeError(f"like= takes the training Dataset, not {type(like).__name__}.")
     if like is not None and variables is not None:
-        raise ValueError("Give like= or variables=, not both.")
+        raise InputError("Give ", Argument("like"), " or ", Argument("variables"), ", not both.")
     x = as_names(x) or None
     ungrouped = str(groups).lower() == "none" and groups is not None
     names = {"y": y, "id": id, "groups": None if ungrouped else groups}
@@ -104,7 +105,7 @@ def read_data(
         from chemclass.io.mattable import read_mat_table
 
         if sheet is not None:
-            raise ValueError(f"{path} is not an Excel file: leave out {option('sheet')}.")
+            raise InputError(f"{path} is not an Excel file: leave out ", Argument("sheet"), ".")
         width = None if training is None else len(training)
         table, x, names = read_mat_table(path, x, names, samples_in, width)
         settled = x is not None or (settled and table.matrix is not None)
@@ -127,17 +128,27 @@ def read_data(
     roles = Roles(table, rows, None if labels is None else codes(labels.tolist()), taken)
 
     columns, reasons = _variables(roles, x, training, inherited, notes)
-    way_out = f"leave the {table.noun} out with {option('ignore')}, " if strict else ""
+    way_out = (
+        Message(f"leave the {table.noun} out with ", Argument("ignore"), ", ") if strict else ""
+    )
     X = table.values(
         rows,
         columns,
         allow_missing=allow_missing,
-        advice=f"Fill it in, {way_out}or train with allow_missing=True (--impute), to have gaps "
-        "filled with the training medians.",
+        advice=Message(
+            "Fill it in, ",
+            way_out,
+            "or train with ",
+            Argument("allow_missing", True),
+            ", to have gaps "
+            "filled with the training medians. For values below the detection limit, add ",
+            Argument("row_treatment", "halfmin"),
+            ", which fills them with half the column's least positive value.",
+        ),
     )
     if strict and (suspects := roles.suspects(columns)):
         if not settled:
-            raise ValueError(suspicion(table, suspects))
+            raise InputError(suspicion(table, suspects))
         doubts = listed(f"{table.describe(j)} could be {role}" for j, role in suspects.items())
         notes.append(f"Among the variables given, {doubts}.")
 
@@ -168,7 +179,7 @@ def read_data(
         ids=ids[rows],
         variables=training or (own_names if table.named else default_names(len(columns))),
         named=table.named,
-        notes=(*notes, *_copies_and_gaps(X, like, strict)),
+        notes=tuple(map(Message, (*notes, *_copies_and_gaps(X, like, strict)))),
         summary=_summary(table, X, labels, id_column, left_out),
         layout=None if table.matrix else Layout(table.names, given.get("y"), id_column, columns),
     )
@@ -220,9 +231,13 @@ def _variables(
         reasons = roles.certain_non_variables()
         columns = [j for j in columns if j not in reasons]
     if not columns:
-        raise ValueError(
+        raise InputError(
             f"{table.source} has no numeric {table.noun} to use as a variable. Check its "
-            f"separator and {option('samples_in')}, or name the variables with {option('x')}."
+            f"separator and ",
+            Argument("samples_in"),
+            ", or name the variables with ",
+            Argument("x"),
+            ".",
         )
     if training and not by_name:
         notes.append(
@@ -244,7 +259,9 @@ def _classes(
     rows = np.arange(len(table.rows))
     if column is None:
         if as_names(exclude):
-            raise ValueError(f"{option('exclude_class')} needs the classes: give {option('y')}.")
+            raise InputError(
+                Argument("exclude_class"), " needs the classes: give ", Argument("y"), "."
+            )
         return rows, None
     texts = table.text(column)
     known = [] if like is None or like.y is None else [str(c) for c in np.unique(like.y)]
@@ -252,12 +269,14 @@ def _classes(
     if excluded := _excluded(table, spelt, exclude, strict):
         rows = np.flatnonzero([spelt[text] not in excluded for text in texts])
         if not rows.size:
-            raise ValueError(f"{table.source}: {option('exclude_class')} leaves no samples.")
+            raise InputError(f"{table.source}: ", Argument("exclude_class"), " leaves no samples.")
         notes.append(
             f"{table.source}: left out {counted(len(texts) - rows.size, 'sample')} of class "
             f"{listed(map(quoted, sorted(excluded)))}."
         )
-    advice = "Fill it in, or leave such samples out with exclude_class='' (--exclude-class '')."
+    advice = Message(
+        "Fill it in, or leave such samples out with ", Argument("exclude_class", ""), "."
+    )
     cells = table.filled(rows, column, "class", advice)
     spelt = spellings(cells, known)
     if merged := [text for text in spelt if spelt[text] != text]:
@@ -269,9 +288,11 @@ def _classes(
     if like.y.dtype.kind not in "iu":
         return rows, np.array(labels)
     if words := sorted(label for label in set(labels) if not is_integer(label)):
-        raise ValueError(
+        raise InputError(
             f"{table.source}: the training classes are whole numbers, but here is class "
-            f"{listed(map(quoted, words))}. Use the same coding, or {option('exclude_class')}."
+            f"{listed(map(quoted, words))}. Use the same coding, or ",
+            Argument("exclude_class"),
+            ".",
         )
     return rows, typed(labels)
 
@@ -283,9 +304,10 @@ def _excluded(table: Table, spelt: dict[str, str], exclude: Names | None, strict
     names = [n for e in entries for n in ([e] if label_key(e) in keys else e.split(","))]
     found = set(spellings(names, classes).values())
     if strict and (unknown := sorted(found.difference(classes, [""]))):
-        raise ValueError(
-            f"{table.source} has no class {quoted(unknown[0])} for {option('exclude_class')}. "
-            f"It has: {listed(classes)}."
+        raise InputError(
+            f"{table.source} has no class {quoted(unknown[0])} for ",
+            Argument("exclude_class"),
+            f". It has: {listed(classes)}.",
         )
     return found.intersection(classes)
 
@@ -296,9 +318,12 @@ def _replicates(table: Table, roles: Roles, column: int, notes: list[str]) -> ND
     if count == len(groups):
         return None
     notes.append(
-        f"Replicates, by {table.describe(column)} and class: "
-        f"{len(groups)} measurements of {counted(count, 'sample')}, each kept in one fold. "
-        "groups='none' (--groups none) turns this off."
+        Message(
+            f"Replicates, by {table.describe(column)} and class: "
+            f"{len(groups)} measurements of {counted(count, 'sample')}, each kept in one fold. ",
+            Argument("groups", "none"),
+            " turns this off.",
+        )
     )
     return groups
 

@@ -8,9 +8,10 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, Message
 from chemclass.io.labels import codes
 from chemclass.io.table import Table, is_numeric, name_key
-from chemclass.io.wording import option, quoted
+from chemclass.io.wording import quoted
 
 _NUMBERED = r"(?: ?(?:id|no|nr|num|number|name|code|index|#))?"
 _ID_NAME = re.compile(
@@ -261,13 +262,22 @@ def _is_whole(values: NDArray[np.float64]) -> bool:
     return bool(np.isfinite(values).all() and (values == np.rint(values)).all())
 
 
-def suspicion(table: Table, suspects: dict[int, str]) -> str:
+def suspicion(table: Table, suspects: dict[int, str]) -> Message:
     """Word the refusal to guess what the suspect columns are."""
     shown = list(suspects.items())[:4]
     doubts = "; ".join(f"{table.describe(j)} could be {role}" for j, role in shown)
-    as_id = f"name the sample id with {option('id')}, " if _ID in suspects.values() else ""
+    as_id = (
+        Message("name the sample id with ", Argument("id"), ", ")
+        if _ID in suspects.values()
+        else ""
+    )
     names = ",".join(table.names[j] or str(table.positions[j]) for j, _ in shown)
-    return (
-        f"{table.source}: {doubts}. Settle it: {as_id}leave {quoted(names)} out with "
-        f"{option('ignore')}, or list the variables with {option('x')} to keep it."
+    return Message(
+        f"{table.source}: {doubts}. Settle it: ",
+        as_id,
+        f"leave {quoted(names)} out with ",
+        Argument("ignore"),
+        ", or list the variables with ",
+        Argument("x"),
+        " to keep it.",
     )

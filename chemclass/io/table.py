@@ -13,8 +13,9 @@ from unicodedata import normalize
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, InputError, Message
 from chemclass.io.cells import cell_number
-from chemclass.io.wording import counted, listed, option, quoted
+from chemclass.io.wording import counted, listed, quoted
 
 Name = str | int
 Names = Name | Iterable[Name]
@@ -119,21 +120,27 @@ class Table:
         if len(found) == 1:
             return found[0]
         if found:
-            raise ValueError(
-                f"{self.source} has {counted(len(found), self.noun)} called {quoted(name)}. Give "
-                f"{option(argument)} a position: {listed(self.positions[j] for j in found)}."
+            raise InputError(
+                f"{self.source} has {counted(len(found), self.noun)} called {quoted(name)}. Give ",
+                Argument(argument),
+                f" a position: {listed(self.positions[j] for j in found)}.",
             )
         if self.named:
             close = get_close_matches(name_key(name), self._by_key)
             shown = dict.fromkeys([*(self._by_key[k][0] for k in close), *range(len(self.names))])
             advice = f"It has: {listed(self.title(j)[:40] for j in shown)}."
         else:
-            advice = (
+            advice = Message(
                 f"It seems to have no header: give a position from {min(self.positions)} to "
-                f"{max(self.positions)}, or header=True (--header)."
+                f"{max(self.positions)}, or ",
+                Argument("header", True),
+                ".",
             )
-        raise ValueError(
-            f"{self.source} has no {self.noun} {quoted(name)} for {option(argument)}. {advice}"
+        raise InputError(
+            f"{self.source} has no {self.noun} {quoted(name)} for ",
+            Argument(argument),
+            ". ",
+            advice,
         )
 
     def select(self, names: Names | None, argument: str, *, required: bool = True) -> list[int]:
@@ -162,9 +169,11 @@ class Table:
         inside = [j for j, value in axis.items() if low <= value <= high]
         beyond = inside and (low < min(axis.values()) or high > max(axis.values()))
         if beyond and {end.strip() for end in ends} <= set(map(str, self.positions)):
-            raise ValueError(
-                f"{self.source}: {':'.join(ends)} for {option(argument)} could be names or only "
-                f"positions. Give two names, or {low}:{high} for all names between these."
+            raise InputError(
+                f"{self.source}: {':'.join(ends)} for ",
+                Argument(argument),
+                f" could be names or only "
+                f"positions. Give two names, or {low}:{high} for all names between these.",
             )
         return inside
 
@@ -174,7 +183,7 @@ class Table:
         cells = [texts[i] for i in rows.tolist()]
         if "" in cells:
             place = self.place(rows[cells.index("")], column)
-            raise ValueError(f"{place}: the {what} is missing. {advice}")
+            raise InputError(f"{place}: the {what} is missing. ", advice)
         return cells
 
     def values(
@@ -193,21 +202,24 @@ class Table:
             return values
         if (text := np.isinf(values)).any():
             i, j = np.unravel_index(text.argmax(), text.shape)
-            raise ValueError(
+            raise InputError(
                 f"{self.place(rows[i], columns[j])}: {quoted(self.text(columns[j])[rows[i]])} is "
                 "not a finite number. Correct or empty the cell (one decimal mark, no thousands "
-                f"separator or unit), or leave the {self.noun} out with {option('ignore')}."
+                f"separator or unit), or leave the {self.noun} out with ",
+                Argument("ignore"),
+                ".",
             )
         gaps = np.isnan(values)
         if len(columns) > 1 and (empty := gaps.all(axis=1)).any():
-            raise ValueError(
+            raise InputError(
                 f"{self.place(rows[empty.argmax()], columns[0])}: the value is missing, like all "
                 "others of this sample. Fill them in, or delete the sample."
             )
         if not allow_missing:
             i, j = np.unravel_index(gaps.argmax(), gaps.shape)
-            raise ValueError(
+            raise InputError(
                 f"{self.place(rows[i], columns[j])}: the value is missing "
-                f"({counted(int(gaps.sum()), 'missing value')} in all). {advice}"
+                f"({counted(int(gaps.sum()), 'missing value')} in all). ",
+                advice,
             )
         return values

@@ -6,15 +6,6 @@ _LISTED = 8
 _QUOTED = 40
 
 
-def option(name: str) -> str:
-    """Name an argument for both Python and the command line.
-
-    >>> option("exclude_class")
-    'exclude_class= (--exclude-class)'
-    """
-    return f"{name}= (--{name.replace('_', '-')})"
-
-
 def quoted(text: object) -> str:
     """Quote a user's text on one short line."""
     text = str(text)

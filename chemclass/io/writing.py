@@ -10,6 +10,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
+from chemclass.errors import InputError
 from chemclass.io.cells import TEXT, cell_number
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def atomic_path(path: str | PathLike[str]) -> Iterator[Path]:
 def check_figure_path(path: str | PathLike[str]) -> None:
     """Refuse a name that `save_figure` cannot write."""
     if Path(path).suffix.lower() not in (".png", ".svg", ".pdf"):
-        raise ValueError(f"Cannot save a figure as {path}: end the name in .png, .svg or .pdf.")
+        raise InputError(f"Cannot save a figure as {path}: end the name in .png, .svg or .pdf.")
 
 
 def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
@@ -75,13 +76,13 @@ def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
 def check_report_path(path: str | PathLike[str]) -> None:
     """Refuse a name that a browser would not open as a page."""
     if Path(path).suffix.lower() not in (".html", ".htm"):
-        raise ValueError(f"Cannot write the report to {path}: end the name in .html.")
+        raise InputError(f"Cannot write the report to {path}: end the name in .html.")
 
 
 def check_table_path(path: str | PathLike[str]) -> None:
     """Refuse a name that `export` cannot write."""
     if Path(path).suffix.lower() not in (*_SEPARATORS, ".xlsx"):
-        raise ValueError(f"Cannot export to {path}: end the name in .csv, .tsv, .txt or .xlsx.")
+        raise InputError(f"Cannot export to {path}: end the name in .csv, .tsv, .txt or .xlsx.")
 
 
 def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:
@@ -114,12 +115,12 @@ def _write_excel(frame: pd.DataFrame, temporary: Path, index: bool, path: object
     from openpyxl.utils.exceptions import IllegalCharacterError
 
     if len(frame) >= _EXCEL_ROWS or frame.shape[1] + index > _EXCEL_COLUMNS:
-        raise ValueError(f"Cannot export to {path}: the table is too large for Excel. Use .csv.")
+        raise InputError(f"Cannot export to {path}: the table is too large for Excel. Use .csv.")
     with temporary.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as writer:
         try:
             frame.to_excel(writer, index=index)
         except IllegalCharacterError as error:
-            raise ValueError(
+            raise InputError(
                 f"Cannot export to {path}: Excel takes no control characters in text. Use .csv."
             ) from error
         for row in writer.book.worksheets[0].iter_rows():

@@ -140,7 +140,7 @@ def test_a_class_column_inside_the_matrix_is_noticed(save_v5):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"y": "y"}, r"several matrices fit.*--x.*X \(6 × 3\), Z"),
+        ({"y": "y"}, r"several matrices fit.*x=.*X \(6 × 3\), Z"),
         ({"y": "klass", "x": "X"}, "no variable 'klass' for y=.*It has: X, Z"),
         ({"y": "X", "x": "Z"}, "'X' is a matrix"),
         ({"y": "short", "x": "X"}, "'short' has 4 values, but there are 6 samples"),

@@ -49,7 +49,7 @@ def with_column(name, values, place=0, frame=FRAME):
 )
 def test_a_doubtful_column_stops_until_settled(read, name, values, role, place):
     frame = with_column(name, values, place)
-    with pytest.raises(ValueError, match=rf"'{name}' could be a ({role}).*--ignore.*--x"):
+    with pytest.raises(ValueError, match=rf"'{name}' could be a ({role}).*ignore=.*x="):
         read(frame)
     assert read(frame, ignore=name).variables == list("abcd")
     assert read(frame, id=name).variables == list("abcd")
@@ -175,7 +175,7 @@ def test_codes_never_stand_in_for_variables(read):
     coded, names = with_column("Run", ROW), list("abcd")
     lacking = with_column("Name", "s", 1, coded).drop(columns="d")
     for frame in (coded, lacking):
-        with pytest.raises(ValueError, match=r"training had 4 variables.*--x"):
+        with pytest.raises(ValueError, match=r"training had 4 variables.*x="):
             read(frame, None, header=False, variables=names)
     new = read(coded, None, header=False, variables=names, x="2:5")
     np.testing.assert_array_equal(new.X, FRAME[names])

@@ -84,7 +84,7 @@ def test_excel_sheet_is_found_or_chosen(tmp_path):
     for sheet in (None, " data", 3):
         assert_clean(read_data(path, "Class", sheet=sheet))
     assert "sheet 'Data'" in read_data(path, "Class").summary
-    with pytest.raises(ValueError, match=r"--sheet.*Notes, Data, Across"):
+    with pytest.raises(ValueError, match=r"sheet=.*Notes, Data, Across"):
         read_data(path, "Class", sheet="Raw")
 
 
@@ -175,23 +175,27 @@ def test_summary_notes_and_frame(read):
         (CSV + "s5", {}, "row 6 has 1 cell"),
         (CSV.replace("0.52", "0,52"), {}, "row 4 has 6 cells, but row 1 has 5"),
         (CSV.replace("s3", '"s3'), {}, "row 4: a quotation mark"),
-        ("\n" + CSV.replace("0.52", ""), {}, r"row 5, column 'Acid'.* missing.*--impute"),
+        (
+            "\n" + CSV.replace("0.52", ""),
+            {},
+            r"row 5, column 'Acid'.* missing.*allow_missing=True.*halfmin",
+        ),
         (ACROSS.replace("0.52", ""), {}, r"column 4, row 'Acid'.* missing"),
-        (CSV.replace("0.31", "<0.1"), {}, r"row 2, column 'Acid': '<0.1' is not.*--ignore"),
+        (CSV.replace("0.31", "<0.1"), {}, r"row 2, column 'Acid': '<0.1' is not.*ignore="),
         (CSV.replace("0.52", "inf"), {"allow_missing": True}, "'inf' is not a finite"),
         ("Class,u,v\na,5 %,1\nb,6 %,2\n", {}, "'5 %' is not"),
         ("Class;u;v\na;1,5;1.234\nb;2,5;7,5\n", {}, "'1.234' is not"),
         ("Class\tu\na\t1,234\nb\t987\n", {}, "decimals or thousands"),
         (CSV.replace("s3,Jaén", "s3,"), {}, "row 4, column 'Class': the class is missing"),
-        (CSV, {"y": "Clas"}, r"no column 'Clas' for y= \(--y\). It has: Class, Sample"),
+        (CSV, {"y": "Clas"}, r"no column 'Clas' for y=. It has: Class, Sample"),
         (CSV.split("\n", 1)[1], {}, "no header"),
         (CSV.split("\n", 1)[1], {"y": "Crète"}, "no header"),
         (CSV.replace("Acid", "Class"), {}, "2 columns called 'Class'"),
         (CSV, {"exclude_class": "QC"}, "no class 'QC'"),
         (CSV, {"ignore": "Acid:Density"}, "no numeric column"),
         ("oil,Class,u\n001,a,.5\n007,a,.2\n003,b,.1\n", {}, "'oil' could be a sample id"),
-        (",a,a,b,b\n4,.1,.2,.3,.1\n5,.2,.1,.3,.4\n7,.3,.1,.2,.2\n", {"y": 1}, "--samples-in"),
-        ("k,4,5,9\na,1,7,3\na,5,2,8\nb,6,4,2\nb,2,3,9\n", {"y": 1}, "--no-header"),
+        (",a,a,b,b\n4,.1,.2,.3,.1\n5,.2,.1,.3,.4\n7,.3,.1,.2,.2\n", {"y": 1}, "samples_in="),
+        ("k,4,5,9\na,1,7,3\na,5,2,8\nb,6,4,2\nb,2,3,9\n", {"y": 1}, "header=False"),
         ("a,n.d.,2.5,3.2\na,1,2.5,3.1\nb,2,2.1,3\nb,2,2.4,3.3\n", {"y": 1}, "row 1, column 2"),
         ("Class,u,v\na,1.5,2\nb,,\na,2,3\n", {"allow_missing": True}, "row 3.*all others"),
         (CSV, {"sheet": 1}, "not an Excel file"),
