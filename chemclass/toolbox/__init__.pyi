@@ -5,9 +5,10 @@ from .backprop import backpropagationsettings as backpropagationsettings
 from .cart import cartcv as cartcv
 from .cart import cartfit as cartfit
 from .cart import cartpred as cartpred
-from .comparison import Comparison as Comparison
-from .comparison import assert_same as assert_same
-from .comparison import compare as compare
+from .checking import Comparison as Comparison
+from .checking import assert_same as assert_same
+from .checking import compare as compare
+from .checking import parity as parity
 from .da import dacompsel as dacompsel
 from .da import dacv as dacv
 from .da import dafit as dafit
@@ -40,7 +41,6 @@ from .pretreatment import data_pretreatment as data_pretreatment
 from .pretreatment import data_pretreatment_rows as data_pretreatment_rows
 from .pretreatment import redo_scaling as redo_scaling
 from .pretreatment import test_pretreatment as test_pretreatment
-from .recompute import parity as parity
 from .samples import make_test as make_test
 from .samples import wilks_lambda as wilks_lambda
 from .simca import simcacompsel as simcacompsel

@@ -326,7 +326,7 @@ def test_a_missing_or_odd_field_gives_a_verdict_and_no_error(odd):
 
 
 def test_each_struct_of_a_loop_is_first_tried_on_the_data_beside_it(monkeypatch):
-    monkeypatch.setattr("chemclass.toolbox.recompute.MOST_ATTEMPTS", 1)
+    monkeypatch.setattr("chemclass.parity.recompute.MOST_ATTEMPTS", 1)
     runs = []
     for start, rule in enumerate(("bayes", "max", "bayes")):
         data, new = (X[start::4], Y[start::4]), X[start::60]

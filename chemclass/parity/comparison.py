@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from chemclass.measures.display import Printed, Summary
-from chemclass.toolbox.allowances import Allowances, Array, Context
+from chemclass.parity.allowances import Allowances, Array, Context
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -14,11 +14,11 @@ import numpy as np
 from chemclass.io.matfile import Undecoded
 from chemclass.io.wording import listed
 from chemclass.measures.checks import check_option
-from chemclass.toolbox.allowances import Context
-from chemclass.toolbox.comparison import DIFFERS, UNCHECKED, Comparison, Field, struct_fields
+from chemclass.parity.allowances import Context
+from chemclass.parity.comparison import DIFFERS, UNCHECKED, Comparison, Field, struct_fields
+from chemclass.parity.recount import from_conf_mat, recounted
 from chemclass.toolbox.files import as_structs, load
 from chemclass.toolbox.methods import Guess, Method, Unchecked, call_with_settings, methods
-from chemclass.toolbox.recount import from_conf_mat, recounted
 from chemclass.toolbox.stored import model_type, settings_of
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import RANDOM_TYPES

@@ -1,0 +1,1 @@
+"""The parity check: does chemclass give the numbers that a MATLAB workspace holds?"""
