@@ -1,6 +1,7 @@
 """The axis that the variables' names spell, such as wavelengths, and where it is broken."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
@@ -10,8 +11,22 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-_NUMBERED = re.compile(r"\s*(\D*?)([-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.S)
+# After a letter, a hyphen or a point only sets the number apart, as in nm-500 and nm.938.85.
+_NO_LETTER = r"(?<![^\W\d_])"
+_NUMBER = rf"(?:(?:{_NO_LETTER}[-+])?\d+[.,]?\d*|{_NO_LETTER}[-+]?[.,]\d+)(?:[eE][-+]?\d+)?"
+_NUMBERED = re.compile(rf"\s*((?:\D*?cm[-^.]*1(?=[^\d.,]))?\D*?)({_NUMBER})\s*(.*?)\s*", re.S)
+_UNIT = re.compile(
+    r"(?<![a-z])(?:nm|[uµμ]m|1/cm|cm(?:[-^._ ]*1|⁻¹)?|ppm|m[/_.]?z|k?ev|[kmgt]?hz|min"
+    r"|wl|wn|wave ?(?:length|number)s?|lambda|λ|shift)(?![a-z])",
+    re.I,
+)
 _NEIGHBOURS = 8
+_FEWEST = 3
+# Numbers that turn back more often than this are names, not an axis.
+_DISORDER = 0.1
+# Whole numbers below this may just as well count variables (v1, v2) or carbon atoms (C16, C18).
+_SMALL = 100
+_MANY = 20
 
 
 class Axis(NamedTuple):
@@ -20,6 +35,12 @@ class Axis(NamedTuple):
     positions: NDArray[np.float64]
     prefix: str
     unit: str
+
+    @property
+    def named_unit(self) -> str:
+        """The text after the numbers or else a known unit before them, as in nm_500."""
+        known = _UNIT.search(self.prefix)
+        return self.unit or (known[0] if known else "")
 
 
 def numbered(names: Sequence[str]) -> Axis | None:
@@ -42,6 +63,61 @@ def _numbered(names: tuple[str, ...]) -> Axis | None:
     return Axis(positions, parts[0][0], parts[0][2]) if np.isfinite(positions).all() else None
 
 
+def spectral(names: Sequence[str]) -> Axis | None:
+    """Read the axis of a spectrum, unless the numbers in the names only count or tell apart.
+
+    The numbers must be in order. Under text that is no known unit, they must also advance
+    steadily, or be many and have decimals.
+
+    >>> spectral(["X500", "X502", "X504"]).positions.tolist()
+    [500.0, 502.0, 504.0]
+    >>> spectral(["v1", "v2", "v3"]), spectral(["PCB101", "PCB118", "PCB138", "PCB153"])
+    (None, None)
+    """
+    axis = numbered(names) if len(names) >= _FEWEST else None
+    if axis is None:
+        return None
+    positions, steps = axis.positions, np.diff(axis.positions)
+    if _turns(steps).mean() > _DISORDER or (steps == 0).mean() > _DISORDER:
+        return None
+    has_unit = bool(_UNIT.search(f"{axis.prefix} {axis.unit}"))
+    whole = not (positions % 1).any()
+    if whole and np.median(np.abs(steps)) == 1 and 0 <= positions.min() <= 1:
+        return axis if has_unit and not axis.prefix else None
+    if has_unit or not (axis.prefix or axis.unit):
+        return axis
+    many = len(names) >= _MANY
+    if whole and positions.min() < _SMALL and (not many or np.median(np.abs(steps)) == 1):
+        return None
+    # Rounding makes a step of 6.2 read as 6 or 7.
+    slack = np.maximum(0.1 * np.abs(steps[1:]), whole)
+    steady = (np.abs(np.diff(steps)) <= slack).mean() >= 0.7
+    return axis if steady or (many and not whole) else None
+
+
+def axis_among(names: Sequence[str]) -> dict[int, float]:
+    """Find the names that lie on an axis among others, and give each one's index and position.
+
+    These are the largest set that is `spectral`, or that consists of plain numbers.
+
+    >>> axis_among(["price", "X500", "X502", "X504", "batch 2"])
+    {1: 500.0, 2: 502.0, 3: 504.0}
+    """
+    families = defaultdict(list)
+    for index, match in enumerate(map(_NUMBERED.fullmatch, names)):
+        if match:
+            families[match[1], match[3]].append(index)
+    for text, indices in sorted(families.items(), key=lambda family: -len(family[1])):
+        read = spectral if any(text) else numbered
+        if axis := read([names[index] for index in indices]):
+            return dict(zip(indices, axis.positions.tolist(), strict=True))
+    return {}
+
+
+def _turns(steps: NDArray[np.float64]) -> NDArray[np.bool_]:
+    return np.asarray(np.sign(steps) * np.sign(np.median(steps)) < 0)
+
+
 def stretch_starts(positions: NDArray[np.float64]) -> list[int]:
     """Give the first variable of each unbroken stretch of an axis.
 
@@ -54,8 +130,8 @@ def stretch_starts(positions: NDArray[np.float64]) -> list[int]:
     steps = np.diff(positions)
     if len(steps) < 2:
         return [0]
-    turns = steps * np.median(steps) < 0
-    if turns.mean() > 0.1:  # Numbers in no order are names, not an axis.
+    turns = _turns(steps)
+    if turns.mean() > _DISORDER:
         return [0]
     lengths = np.abs(steps)
     padded = np.pad(lengths, _NEIGHBOURS, mode="reflect")
@@ -63,6 +139,8 @@ def stretch_starts(positions: NDArray[np.float64]) -> list[int]:
     low, high = windows[:, 1], windows[:, -3]
     usual = 2.5 * high + 4 * (high - low)
     long = lengths > np.maximum(usual[: len(steps)], usual[_NEIGHBOURS + 1 :])
+    if len(steps) <= _NEIGHBOURS:  # The mirrored neighbours then include the step itself.
+        long |= lengths > 10 * np.median(lengths)
     return [0, *(np.flatnonzero(turns | long) + 1).tolist()]
 
 

@@ -1,6 +1,5 @@
 """The horizontal axis of anything with a value per variable: a spectrum's axis, or named bars."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
@@ -8,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.axis import numbered, spectral, stretch_starts
 from chemclass.plots.style import GUIDE, AxesArray, AxesLike, label_text, panel_axes, text_width
 
 if TYPE_CHECKING:
@@ -17,7 +17,6 @@ Floats = NDArray[np.float64]
 
 MAX_BARS = 50
 _NAME_LENGTH = 28
-_NUMBER_AND_UNIT = re.compile(r"\s*([-+]?\d*[.,]?\d+(?:[eE][-+]?\d+)?)\s*(.*?)\s*", re.DOTALL)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,12 +38,11 @@ class VariableAxis:
         names = [str(name) for name in (range(1, count + 1) if variables is None else variables)]
         if len(names) != count:
             raise ValueError(f"variables has {len(names)} names for {count} variables.")
-        parts = [match.groups() for match in map(_NUMBER_AND_UNIT.fullmatch, names) if match]
-        if len(parts) == count > 1 and len({unit for _, unit in parts}) == 1:
-            scale = np.array([float(number.replace(",", ".")) for number, _ in parts])
-            distinct = np.isfinite(scale).all() and len(np.unique(scale)) == count
-            if distinct and not np.array_equal(scale, numbers):
-                unit = parts[0][1]
+        axis = numbered(names) if count > 1 else None
+        # Plain numbers make a scale in any order, as a selection of wavelengths may have.
+        if axis and (not axis.prefix or spectral(names)):
+            scale, unit = axis.positions, axis.named_unit
+            if len(np.unique(scale)) == count and not np.array_equal(scale, numbers):
                 return cls(scale, label_text(f"Variable ({unit})" if unit else "Variable", 50, 1))
         if count > MAX_BARS:
             return cls(numbers, "Variable number")
@@ -73,8 +71,7 @@ class VariableAxis:
     def trace(self, *series: Floats) -> list[Floats]:
         """Give positions and series in order of position, with NaN where a region was cut out."""
         order = np.argsort(self.positions)
-        steps = np.diff(self.positions[order])
-        gaps = 2 + np.flatnonzero(steps[1:-1] > 10 * np.maximum(steps[:-2], steps[2:]))
+        gaps = stretch_starts(self.positions[order])[1:]
         return [np.insert(values[order], gaps, np.nan) for values in (self.positions, *series)]
 
     def draw(
