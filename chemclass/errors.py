@@ -17,6 +17,11 @@ class Argument(NamedTuple):
         return f"{self.name}=" + ("" if self.value is ... else repr(self.value))
 
 
+def named(name: str) -> Argument:
+    """Give an argument that stands as a noun in its sentence."""
+    return Argument(name, bare=True)
+
+
 class Message(str):
     """Text in Python's spelling, which remembers which of its parts are arguments.
 

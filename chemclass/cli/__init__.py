@@ -9,20 +9,20 @@ from functools import cache
 from importlib import import_module
 
 from chemclass.cli.parser import make_parser
-from chemclass.cli.wording import error_text
+from chemclass.cli.spelling import spelt
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. Unusable input gives one line of error and status 2."""
     words = list(sys.argv[1:] if argv is None else argv)
-    arguments = make_parser().parse_args(words)
+    arguments = make_parser()[0].parse_args(words)
     arguments.words = words
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
             once = cache(_tell)  # Every fold may give the same warning.
-            warnings.showwarning = lambda message, *_, **__: once(f"warning: {message}")
+            warnings.showwarning = lambda message, *_, **__: once(f"warning: {spelt(message)}")
             # Each command's libraries load only once it is chosen.
             status: int | None = import_module(f"{__name__}.{arguments.command}").run(arguments)
             sys.stdout.flush()
@@ -34,7 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (OSError, ValueError, TypeError, MemoryError) as error:
-        _tell(f"error: {error_text(error)}")
+        _tell(f"error: {spelt(error)}")
         return 2
     return status or 0
 

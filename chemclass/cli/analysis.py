@@ -1,13 +1,14 @@
 """Printing an analysis and writing its files, for `fit` and `demo`."""
 
-import shlex
 from argparse import Namespace
-from collections.abc import Sequence
 from typing import Any
 
-from chemclass.cli.output import measures_record, print_blocks, print_json, written
+from chemclass.cli.output import measures_record, noted, print_blocks, print_json, written
+from chemclass.cli.spelling import spelt
 from chemclass.io.writing import check_figure_path, check_report_path
 from chemclass.study.analysis import Analysis
+from chemclass.study.command import shell_line
+from chemclass.study.result import Result
 from chemclass.validation.evaluation import Evaluation
 
 
@@ -18,26 +19,17 @@ def check_results_paths(arguments: Namespace) -> None:
         check_report_path(arguments.report)
 
 
-def present(
-    analysis: Analysis,
-    arguments: Namespace,
-    title: str,
-    notes: Sequence[str],
-    setup: str,
-    other_files: Sequence[str | None] = (),
-) -> None:
-    """`notes` say what was read, and `setup` is the Python that reads it."""
+def present(result: Result, arguments: Namespace, *other_files: str | None) -> None:
     if arguments.roc:
-        analysis.save_roc(arguments.roc)
+        result.save_roc(arguments.roc)
     if arguments.report:
-        command = shlex.join(["chemclass", *arguments.words])
-        analysis.report(arguments.report, title=title, notes=notes, command=command, setup=setup)
+        result.save_report(arguments.report, spelt, shell_line(["chemclass", *arguments.words]))
     if arguments.json:
-        print_json(_record(analysis) | {"notes": notes})
+        print_json(_record(result.analysis) | {"notes": result.data.notes})
     else:
-        print_blocks(
-            "\n".join(notes), analysis, written(arguments.roc, arguments.report, *other_files)
-        )
+        tables = [s._replace(notes=list(map(spelt, s.notes))) for s in result.analysis.summaries()]
+        files = written(arguments.roc, arguments.report, *other_files)
+        print_blocks(noted(result.data.notes), *tables, files)
 
 
 def _record(analysis: Analysis) -> dict[str, Any]:

@@ -5,13 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from chemclass.cli.labels import as_label
-from chemclass.cli.output import check_outputs, measures_record, print_blocks, print_json, written
+from chemclass.cli.output import (
+    check_outputs,
+    measures_record,
+    noted,
+    print_blocks,
+    print_json,
+    written,
+)
 from chemclass.io.columns import Columns, read_columns
 from chemclass.io.table import is_numeric, name_key
 from chemclass.io.wording import listed
 from chemclass.io.writing import save_figure
 from chemclass.measures import Roc, classification_measures, codes_in, roc
+from chemclass.study.labels import as_label
 
 
 def run(arguments: Namespace) -> None:
@@ -29,7 +36,7 @@ def run(arguments: Namespace) -> None:
     labels = {*columns.true.tolist(), *([] if columns.pred is None else columns.pred.tolist())}
     classes = arguments.classes and [as_label(c, labels) for c in arguments.classes.split(",")]
     record: dict[str, Any] = {}
-    blocks: list[object] = ["\n".join(columns.notes)]
+    blocks: list[object] = [noted(columns.notes)]
     if columns.pred is not None:
         marker = arguments.unassigned and as_label(arguments.unassigned, labels)
         measures = classification_measures(columns.true, columns.pred, classes, marker)

@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from chemclass.cli.spelling import spelt
+from chemclass.errors import Message
 from chemclass.io.writing import writable_target
 from chemclass.measures import ClassParam
 
@@ -45,6 +47,8 @@ def print_json(record: Any) -> None:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
+    if isinstance(value, Message):
+        return spelt(value)
     if isinstance(value, dict):
         return {name: _plain(item) for name, item in value.items()}
     if isinstance(value, list | tuple):
@@ -54,6 +58,10 @@ def _plain(value: Any) -> Any:
 
 def print_blocks(*blocks: object) -> None:
     print("\n\n".join(filter(None, map(str, blocks))))
+
+
+def noted(notes: Iterable[str]) -> str:
+    return "\n".join(map(spelt, notes))
 
 
 def written(*names: str | None) -> str:

@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from chemclass.cli.output import check_outputs, print_blocks, print_json, written
+from chemclass.cli.output import check_outputs, noted, print_blocks, print_json, written
 from chemclass.io.matching import default_names
 from chemclass.io.model_file import load_model
 from chemclass.io.read import read_data
@@ -34,4 +34,4 @@ def run(arguments: Namespace) -> None:
         counts += f" Beyond the Q limit: {table['beyond_q'].sum()}."
     shown = table.fillna({"class": "not assigned"}).reset_index()
     text = "" if arguments.out else shown.to_string(index=False, float_format="{:.4g}".format)
-    print_blocks("\n".join(notes), text, counts, written(arguments.out))
+    print_blocks(noted(notes), text, counts, written(arguments.out))

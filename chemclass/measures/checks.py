@@ -6,6 +6,8 @@ from numbers import Real
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Argument, InputError, Message, named
+
 # A table of classes by classes grows with the square; more classes than this are measurements.
 MAX_CLASSES = 2000
 
@@ -13,32 +15,34 @@ MAX_CLASSES = 2000
 def check_option(name: str, value: object, options: Collection[str]) -> None:
     """Refuse a misspelt option."""
     if not isinstance(value, str) or value not in options:
-        raise ValueError(f"{name}={value!r} is unknown: use {', '.join(map(repr, options))}.")
+        raise InputError(
+            Argument(name, value), f" is unknown: use {', '.join(map(repr, options))}."
+        )
 
 
 def check_positive(name: str, value: object, below: float = float("inf")) -> None:
     """Refuse anything but a number above 0 and below `below`."""
     if not isinstance(value, Real) or not 0 < float(value) < below:
         limit = "" if below == float("inf") else f" and below {below:g}"
-        raise ValueError(f"{name}={value!r} must be a number above 0{limit}.")
+        raise InputError(Argument(name, value), f" must be a number above 0{limit}.")
 
 
 def check_lengths(n_true: int, name: str, n_rows: int) -> None:
     """Refuse an empty `y_true`, and an argument that has not one row for each of its labels."""
     if n_true != n_rows:
-        raise ValueError(
-            f"y_true has {n_true} labels but {name} has {n_rows} rows: give one row per sample."
-        )
+        rows = Message(named(name), f" has {n_rows} rows: give one row per sample.")
+        raise InputError(named("y_true"), f" has {n_true} labels but ", rows)
     if not n_true:
-        raise ValueError("y_true is empty: give at least one sample.")
+        raise InputError(named("y_true"), " is empty: give at least one sample.")
 
 
 def check_class_count(name: str, count: int) -> None:
     """Refuse measurements or sample names that were passed as classes."""
     if count > MAX_CLASSES:
-        raise ValueError(
-            f"{name} has {count} different values, and the limit is {MAX_CLASSES} classes. "
-            "Pass class labels, not scores or sample names."
+        raise InputError(
+            named(name),
+            f" has {count} different values, and the limit is {MAX_CLASSES} classes. "
+            "Pass class labels, not scores or sample names.",
         )
 
 

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Argument, InputError, named
+
 UNASSIGNED = -1
 
 # Integers within so narrow a range serve as their own codes.
@@ -36,7 +38,7 @@ def label_vector(labels: ArrayLike, name: str) -> NDArray[Any]:
     try:
         vector = np.asarray(labels)
     except ValueError:
-        raise ValueError(f"{name} is ragged: give one label per sample.") from None
+        raise InputError(named(name), " is ragged: give one label per sample.") from None
     if vector.dtype.kind == "U" and not isinstance(labels, np.ndarray):
         # NumPy writes a NaN or a number as text when it shares a list with text.
         objects = np.array(labels, dtype=object)
@@ -45,8 +47,9 @@ def label_vector(labels: ArrayLike, name: str) -> NDArray[Any]:
     if vector.ndim == 0 and vector.dtype == object and labels is not None:
         raise TypeError(f"{name} must be a list or array of labels, not {type(labels).__name__}.")
     if sum(size > 1 for size in vector.shape) > 1:
-        raise ValueError(
-            f"{name} has shape {vector.shape}: give one label per sample, as a row or a column."
+        raise InputError(
+            named(name),
+            f" has shape {vector.shape}: give one label per sample, as a row or a column.",
         )
     return vector.reshape(-1)
 
@@ -86,16 +89,15 @@ def factorize(labels: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.in
     return levels, codes
 
 
-def sort_order(labels: NDArray[Any], name: str) -> NDArray[np.intp]:
+def sort_order(labels: NDArray[Any], *names: str) -> NDArray[np.intp]:
     """Give the order in which scikit-learn sorts distinct labels."""
     try:
         return labels.argsort()
     except TypeError:
         examples = {isinstance(label, str): label for label in labels.tolist()}.values()
-        raise ValueError(
-            f"Text and numbers are mixed in {name}, such as {' and '.join(map(repr, examples))}. "
-            "Use one kind of label."
-        ) from None
+        where = [part for name in names for part in (" and ", named(name))][1:]
+        advice = f", such as {' and '.join(map(repr, examples))}. Use one kind of label."
+        raise InputError("Text and numbers are mixed in ", *where, advice) from None
 
 
 def refuse_missing(
@@ -107,8 +109,9 @@ def refuse_missing(
     if missing := [i for i, v in zip(used, levels[used].tolist(), strict=True) if is_missing(v)]:
         rows = np.flatnonzero(np.isin(codes, missing))
         more = f" and {len(rows) - 1} more" if len(rows) > 1 else ""
-        raise ValueError(
-            f"{name} has a missing value in row {rows[0] + 1}{more}. Fill it in or remove the row."
+        raise InputError(
+            named(name),
+            f" has a missing value in row {rows[0] + 1}{more}. Fill it in or remove the row.",
         )
 
 
@@ -165,7 +168,9 @@ def class_list(classes: ArrayLike) -> NDArray[Any]:
     vector = label_vector(classes, "classes").copy()
     labels = vector.tolist()
     if any(map(is_missing, labels)) or len(set(labels)) < len(labels):
-        raise ValueError(f"classes={labels} must name each class once, with no missing value.")
+        raise InputError(
+            Argument("classes", labels), " must name each class once, with no missing value."
+        )
     return vector
 
 

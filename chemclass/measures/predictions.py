@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import MAX_CLASSES, check_class_count, check_lengths
 from chemclass.measures.class_param import ClassParam
 from chemclass.measures.counts import confusion_counts, cross_tabulate, ratio
@@ -24,6 +25,8 @@ from chemclass.measures.labels import (
 
 # What programs write for an unassigned sample.
 _MARKERS = {"0", "0.0", "not assigned", "unassigned", ""}
+_PREDICTED = named("y_pred")
+_OR_LIST = Message(", or list it in ", Argument("classes"), " if it is a class.")
 
 
 def classification_measures(
@@ -73,9 +76,11 @@ def classification_measures(
     assigned = [label for label in predicted if not is_missing(label) and label not in marker]
     labels = _all_classes(truth, assigned) if classes is None else _extend(classes, truth, assigned)
     if marker and unassigned in labels:
-        raise ValueError(
-            f"unassigned={unassigned!r} is also a class, in y_true or classes. Mark unassigned "
-            "samples with another value, or remove the samples whose true class is unknown."
+        raise InputError(
+            Argument("unassigned", unassigned),
+            Message(" is also a class, in ", named("y_true"), " or ", named("classes")),
+            ". Mark unassigned samples with another value, or remove the samples whose true class "
+            "is unknown.",
         )
     conf_mat = np.zeros((len(labels), len(labels) + 1), np.int64)
     cells = positions(labels, truth)[:, None], positions(labels, predicted)
@@ -93,36 +98,37 @@ def _merge_missing(
     return np.array([None, *levels[known]], dtype=object), (known.cumsum() * known)[codes]
 
 
-def _sorted(labels: list[Any], name: str) -> list[Any]:
-    return [labels[i] for i in sort_order(np.array(labels, dtype=object), name)]
+def _sorted(labels: list[Any], *names: str) -> list[Any]:
+    return [labels[i] for i in sort_order(np.array(labels, dtype=object), *names)]
 
 
 def _all_classes(truth: list[Any], assigned: list[Any]) -> list[Any]:
     extra = only_in(assigned, truth)
     for label in extra:
         if str(label).strip().lower() in _MARKERS:
-            raise ValueError(
-                f"{label!r} occurs only in y_pred, so it may be a class or mean not assigned. "
-                f"Pass unassigned={label!r}, or list it in classes= if it is a class."
+            raise InputError(
+                Message(f"{label!r} occurs only in ", _PREDICTED, ", so it may be a class or "),
+                Message("mean not assigned. Pass ", Argument("unassigned", label), _OR_LIST),
             )
         if isinstance(label, float) and not label.is_integer():
-            raise ValueError(
-                f"y_pred holds {label!r}, which looks like a score. Pass predicted labels, "
-                "use roc() for scores, or list it in classes= if it is a class."
+            found = f" holds {label!r}, which looks like a score. "
+            raise InputError(
+                _PREDICTED, found, "Pass predicted labels, use roc() for scores", _OR_LIST
             )
     if all(isinstance(label, int) for label in truth):
         # A NaN among whole-number predictions has made them all floats.
         extra = [int(label) if isinstance(label, float) else label for label in extra]
-    return _sorted(truth + extra, "y_true and y_pred")
+    return _sorted(truth + extra, "y_true", "y_pred")
 
 
 def _extend(classes: ArrayLike, truth: list[Any], assigned: list[Any]) -> list[Any]:
     labels: list[Any] = class_list(classes).tolist()
     labels += _sorted(only_in(truth, labels), "y_true")
     if unknown := only_in(assigned, labels):
-        raise ValueError(
-            f"y_pred holds {unknown[0]!r}, which is not among the classes {labels}. "
-            f"Add it to classes=, or pass unassigned={unknown[0]!r}."
+        raise InputError(
+            _PREDICTED,
+            f" holds {unknown[0]!r}, which is not among the classes {labels}. Add it to ",
+            Message(Argument("classes"), ", or pass ", Argument("unassigned", unknown[0]), "."),
         )
     check_class_count("classes", len(labels))
     return labels

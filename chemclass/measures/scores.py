@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import check_class_count, check_lengths
 from chemclass.measures.curves import PrecisionRecall
 from chemclass.measures.labels import (
@@ -88,9 +89,8 @@ def _match(
     truth = true_classes.tolist()
     labels = truth if classes is None else class_list(classes).tolist()
     if len(only_in(truth, labels)) == len(truth):
-        raise ValueError(
-            f"classes={labels} has none of the labels in y_true, such as {truth[0]!r}."
-        )
+        missing = Message(" has none of the labels in ", named("y_true"))
+        raise InputError(Argument("classes", labels), missing, f", such as {truth[0]!r}.")
     if _are_labels(table, labels):
         warnings.warn(
             "scores look like predicted labels, which give a curve of one point and understate "
@@ -103,13 +103,17 @@ def _match(
         owners, table = owners + only_in(labels, owners), np.hstack([table, -table])
     owners = owners or labels
     if len(owners) != table.shape[1]:
-        raise ValueError(
-            f"scores has {table.shape[1]} column(s) for the {len(labels)} classes {labels}. "
-            "Give one column per class, or name each column's class in classes=."
+        raise InputError(
+            named("scores"),
+            f" has {table.shape[1]} column(s) for the {len(labels)} classes {labels}. "
+            "Give one column per class, or name each column's class in ",
+            Message(Argument("classes"), "."),
         )
     labels = labels + only_in(owners, labels) + only_in(truth, labels)
     if len(labels) < 2:
-        raise ValueError(f"y_true has only the class {labels[0]!r}, and a curve needs two.")
+        raise InputError(
+            named("y_true"), f" has only the class {labels[0]!r}, and a curve needs two."
+        )
     if owners != labels:
         table = np.column_stack([table, np.full(len(table), np.nan)])[:, positions(owners, labels)]
     if labels != truth:
@@ -123,19 +127,20 @@ def _score_table(scores: ArrayLike, n_rows: int) -> Floats:
             raise TypeError("they are complex")
         table: Floats = np.asarray(np.ma.filled(np.ma.asarray(scores, float, order="K"), np.nan))
     except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"scores must be numbers, such as responses or probabilities ({error})."
+        raise InputError(
+            named("scores"), f" must be numbers, such as responses or probabilities ({error})."
         ) from None
     if table.ndim > 2:
-        raise ValueError(f"scores has shape {table.shape}: give samples × classes.")
+        raise InputError(named("scores"), f" has shape {table.shape}: give samples × classes.")
     if table.ndim < 2 or (table.shape == (1, n_rows)):
         table = table.reshape(-1, 1)
     check_lengths(n_rows, "scores", len(table))
     if not np.isfinite(table).all():
         row, column = np.argwhere(~np.isfinite(table))[0]
-        raise ValueError(
-            f"scores holds {table[row, column]} in row {row + 1}, column {column + 1}. "
-            "Fill it in or remove the row."
+        raise InputError(
+            named("scores"),
+            f" holds {table[row, column]} in row {row + 1}, column {column + 1}. "
+            "Fill it in or remove the row.",
         )
     return table
 
@@ -190,9 +195,10 @@ def _column_classes(names: list[Any], labels: list[Any], open_ended: bool) -> li
         if found is exact and open_ended and len(known) == len(labels):
             return [n if label is None else label for n, label in zip(names, found, strict=True)]
     if open_ended and len(names) == 1 and len(labels) == 2 and known == labels[:1]:
-        raise ValueError(
+        raise InputError(
             f"A single score is that of the last class, {labels[1]!r}, but its name {names[0]!r} "
-            f"suggests {labels[0]!r}. Pass classes= with the score's class last."
+            f"suggests {labels[0]!r}. ",
+            Message("Pass ", Argument("classes"), " with the score's class last."),
         )
     if any(label is not None and labels[at : at + 1] != [label] for at, label in enumerate(exact)):
         raise ValueError(

@@ -5,6 +5,7 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Argument, InputError
 from chemclass.measures.counts import ratio
 
 MAX_STEPS = 1_000_000
@@ -19,9 +20,8 @@ def falling_thresholds(high: float, low: float, steps: int = 100) -> NDArray[np.
     [0.75, 0.5, 0.25, 0.0]
     """
     if not isinstance(steps, Integral) or not 2 <= steps <= MAX_STEPS:
-        raise ValueError(
-            f"steps={steps!r} must be a whole number from 2 to {MAX_STEPS}; the toolbox uses 100."
-        )
+        limits = f" must be a whole number from 2 to {MAX_STEPS}; the toolbox uses 100."
+        raise InputError(Argument("steps", steps), limits)
     terms = np.full(steps + 2, (high - low) / steps)
     terms[0] = high
     thresholds = np.subtract.accumulate(terms)[1:]

@@ -12,6 +12,8 @@ from sklearn.metrics import roc_auc_score
 
 import chemclass as cc
 from chemclass.cli import main
+from chemclass.cli.spelling import spelt
+from chemclass.errors import Argument, InputError, Message, named
 from chemclass.models.catalog import estimators
 
 X, CODES = load_wine(return_X_y=True, as_frame=True)
@@ -163,6 +165,34 @@ def test_a_warning_is_shown_once(monkeypatch, capsys):
     )
     assert main(["demo"]) == 0
     assert capsys.readouterr().err == "chemclass: warning: a\nchemclass: warning: b\n"
+
+
+@pytest.mark.parametrize(
+    ("argument", "option"),
+    [
+        (Argument("n_components", 9), "--components 9"),
+        (Argument("header", False), "--no-header"),
+        (Argument("allow_missing", True), "--impute"),
+        (Argument("exclude_class", ""), "--exclude-class ''"),
+        (Argument("cv", 3), "--folds 3"),
+        (Argument("kernel", "rbf"), "--set kernel=rbf"),
+        (Argument("n_neighbors"), "--set n_neighbors="),
+        (named("y_true"), "--true"),
+        (named("X"), "X"),
+    ],
+)
+def test_arguments_are_spelt_as_options_and_other_text_is_kept(argument, option):
+    message = Message("Column 'y_true target=1': use ", argument)
+    for source in (message, InputError(message), UserWarning(message)):
+        assert spelt(source) == f"Column 'y_true target=1': use {option}"
+
+
+def test_notes_name_options_wherever_they_are_shown(run, tmp_path):
+    X.assign(Cultivar=NAMES, Bottle=[f"w{i // 2}" for i in range(178)]).to_csv("r.csv", index=False)
+    line = "fit r.csv --y Cultivar --id Bottle --components 2"
+    texts = [run(f"{line} --report r.html"), (tmp_path / "r.html").read_text(encoding="utf-8")]
+    for text in (*texts, " ".join(run(f"{line} --json")["notes"])):
+        assert "--groups none turns this off" in text
 
 
 def test_the_demo_writes_its_figure_and_report(run, tmp_path):

@@ -1,4 +1,4 @@
-"""Classes as they are typed on the command line."""
+"""Classes as users type them."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,0 +1,63 @@
+"""A finished study: its tables and files, and the lines that repeat it."""
+
+from collections.abc import Callable
+from os import PathLike
+from typing import NamedTuple
+
+import pandas as pd
+
+from chemclass.io.model_file import save_model
+from chemclass.study.analysis import Analysis
+from chemclass.study.command import fit_command
+from chemclass.study.data import Data, Files
+from chemclass.study.demo import DEMO
+from chemclass.study.script import Script
+from chemclass.study.settings import Study
+
+
+class Result(NamedTuple):
+    """The settings, the data that were read, and all that was measured."""
+
+    study: Study
+    data: Data
+    analysis: Analysis
+
+    def command(self) -> str | None:
+        """Give the shell line that repeats the study; a changed demo has none."""
+        if isinstance(self.study.data, Files):
+            return fit_command(self.study)
+        return "chemclass demo" if self.study == DEMO else None
+
+    def script(self) -> str:
+        """Give the Python that repeats the study."""
+        return Script(self.analysis.arguments, self.data.setup).text
+
+    def predictions(self) -> pd.DataFrame:
+        """Give every training, held-out and test prediction, by sample."""
+        tables, sets = [], (self.data.train, self.data.train, self.data.test)
+        for evaluation, data in zip(self.analysis.evaluations, filter(None, sets), strict=True):
+            table = evaluation.to_frame()
+            # As objects, whole numbers stay whole beside the gaps that joining leaves.
+            table = table.astype(dict.fromkeys(table.select_dtypes("integer"), object))
+            table.insert(0, "set", evaluation.kind)
+            tables.append(table.set_index(pd.Index(data.ids[evaluation.rows], name="id")))
+        columns = dict.fromkeys([*tables[1].columns, *tables[-1].columns])
+        return pd.concat(tables)[list(columns)]
+
+    def save_model(self, path: str | PathLike[str]) -> None:
+        save_model(self.analysis.model, path)
+
+    def save_roc(self, path: str | PathLike[str]) -> None:
+        self.analysis.save_roc(path)
+
+    def save_report(
+        self, path: str | PathLike[str], spelt: Callable[[str], str] = str, command: str = ""
+    ) -> None:
+        """Write the report, with each note as `spelt` words it, and the `command` as typed."""
+        self.analysis.report(
+            path,
+            title=self.data.title,
+            notes=map(spelt, self.data.notes),
+            command=command or self.command(),
+            setup=self.data.setup,
+        )

@@ -1,0 +1,100 @@
+"""Running a study: its model and folds are built, and `analyse` does the rest."""
+
+from typing import Any
+
+from chemclass.errors import Argument, InputError, named
+from chemclass.inputs import whole_number
+from chemclass.io.dataset import Dataset
+from chemclass.models.base import Classifier
+from chemclass.models.catalog import estimators
+from chemclass.study.analysis import analyse
+from chemclass.study.data import Data, Files
+from chemclass.study.labels import as_label
+from chemclass.study.result import Result
+from chemclass.study.settings import Study
+from chemclass.validation.splitters import SPLITTERS
+
+
+def run_study(study: Study, data: Data | None = None) -> Result:
+    """Run a study. `data`, from `study.data.read()`, spares reading the files again."""
+    _check(study)
+    data = data or study.data.read()
+    train, test = data.train, data.test
+    model = build_model(study, train)
+    select = model.tuned_parameter not in (None, *study.given())
+    if study.max_components and not (select and model.tuned_parameter == "n_components"):
+        reason = " does not apply, as no components are being chosen."
+        raise InputError(Argument("max_components"), reason)
+    assert train.y is not None
+    tested: dict[str, Any] = {}
+    if test:
+        tested = {"X_test": test.table, "y_test": test.y, "groups_test": test.groups}
+    analysis = analyse(
+        model,
+        train.table,
+        train.y,
+        build_folds(study),
+        train.groups,
+        select=select,
+        max_components=study.max_components,
+        n_permutations=study.n_permutations,
+        random_state=study.random_state,
+        n_jobs=study.n_jobs,
+        **tested,
+    )
+    return Result(study, data, analysis)
+
+
+def _check(study: Study) -> None:
+    if study.method not in estimators():
+        unknown = f" {study.method} is unknown: use {', '.join(estimators())}."
+        raise InputError(named("method"), unknown)
+    if study.n_jobs == 0:
+        raise InputError(Argument("n_jobs"), " takes a number of processes, or -1 for all cores.")
+    fewest_folds = 1 if study.cv in ("boot", "rand") else 2
+    for name, least in (("n_components", 1), ("n_splits", fewest_folds), ("n_permutations", 0)):
+        if getattr(study, name) is not None:
+            whole_number(name, getattr(study, name), least)
+    whole_number("random_state", study.random_state, 0, 2**63)
+
+
+def build_folds(study: Study) -> Any:
+    """Give the `cv` argument of the validation."""
+    if not study.cv:
+        return study.n_splits
+    cv = SPLITTERS[study.cv](**{} if study.n_splits is None else {"n_splits": study.n_splits})
+    if hasattr(cv, "random_state"):
+        cv.random_state = study.random_state
+    return cv
+
+
+def build_model(study: Study, train: Dataset) -> Classifier:
+    """Give the unfitted estimator for these training data."""
+    y, given = named("y"), study.given()
+    if train.y is None:
+        raise InputError("Give ", y, " the classes.")
+    labels = set(train.y.tolist())
+    if "target" in given:
+        given["target"] = as_label(str(given["target"]), labels)
+    elif 2 * len(labels) > len(train.y) and isinstance(study.data, Files):
+        found = f" {study.data.y} has {len(labels)} different values in {len(train.y)} samples"
+        raise InputError(y, found, ", like an id or a measurement. Give ", y, " the classes.")
+    model = estimators()[study.method]()
+    for name, value in given.items():
+        if name not in model.get_params():
+            other = name in (study.parameters or {})
+            raise InputError(
+                Argument("parameters", {name: value}) if other else Argument(name),
+                " does not apply to ",
+                Argument("method", study.method),
+                f", whose parameters are {', '.join(model.get_params())}.",
+            )
+    model.set_params(**given)
+    if isinstance(study.data, Files) and study.data.allow_missing:
+        rows = model.row_treatment
+        steps = rows if isinstance(rows, list | tuple) else [rows]
+        model.row_treatment = "+".join(
+            ["impute", *(str(s) for s in steps if s not in (None, "none"))]
+        )
+    model.check_settings()
+    return model
