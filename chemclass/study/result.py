@@ -1,8 +1,9 @@
 """A finished study: its tables and files, and the lines that repeat it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from os import PathLike
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -13,6 +14,8 @@ from chemclass.study.data import Data, Files
 from chemclass.study.demo import DEMO
 from chemclass.study.script import Script
 from chemclass.study.settings import Study
+
+_EVALUATIONS = ("training", "validation", "test")
 
 
 class Result(NamedTuple):
@@ -54,7 +57,11 @@ class Result(NamedTuple):
         self, path: str | PathLike[str], spelt: Callable[[str], str] = str, command: str = ""
     ) -> None:
         """Write the report, with each note as `spelt` words it, and the `command` as typed."""
-        self.analysis.report(
+        analysis = self.analysis
+        for name, found in zip(_EVALUATIONS, analysis.evaluations, strict=False):
+            worded: Any = replace(found, notes=tuple(map(spelt, found.notes)))
+            analysis = replace(analysis, **{name: worded})
+        analysis.report(
             path,
             title=self.data.title,
             notes=map(spelt, self.data.notes),

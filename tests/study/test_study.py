@@ -12,7 +12,8 @@ from sklearn.datasets import load_wine
 import chemclass as cc
 from chemclass.cli.fit import study_of
 from chemclass.cli.parser import make_parser
-from chemclass.errors import Argument, InputError
+from chemclass.cli.spelling import spelt
+from chemclass.errors import Argument, InputError, Message
 from chemclass.study.command import fit_command
 from chemclass.study.data import Files, UnlabelledTestError
 from chemclass.study.demo import DEMO
@@ -64,6 +65,15 @@ def test_the_demo_is_a_study_that_can_be_changed():
     assert result.predictions().query("set == 'test'").index[:2].tolist() == ["4", "8"]
     assert result.command() is None
     assert result._replace(study=DEMO).command() == "chemclass demo"
+
+
+def test_the_report_words_the_notes_of_a_validation_for_its_door(files, tmp_path):
+    result = run_study(Study(files, n_components=2))
+    noted = replace(result.analysis.validation, notes=(Message("Try ", Argument("n_splits", 3)),))
+    result._replace(analysis=replace(result.analysis, validation=noted)).save_report(
+        "r.html", spelt
+    )
+    assert "Try --folds 3" in (tmp_path / "r.html").read_text(encoding="utf-8")
 
 
 TEXT = st.text("a1 -='\"$,", max_size=5).filter(lambda text: text != "--")
