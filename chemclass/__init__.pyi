@@ -23,6 +23,7 @@ from .validation.splitters import VenetianBlinds as VenetianBlinds
 
 __version__: str
 from . import plots as plots
+from . import steps as steps
 from .io.model_file import load_model as load_model
 from .io.model_file import save_model as save_model
 from .models.backprop import Backpropagation as Backpropagation
@@ -31,7 +32,9 @@ from .models.da import DiscriminantAnalysis as DiscriminantAnalysis
 from .models.knn import KNN as KNN
 from .models.potential import PotentialFunctions as PotentialFunctions
 from .models.prediction_table import prediction_table as prediction_table
+from .models.protocol import as_model as as_model
 from .models.simca import SIMCA as SIMCA
 from .models.svm import SVM as SVM
 from .models.uneq import UNEQ as UNEQ
 from .study.analysis import analyse as analyse
+from .validation.search import Search as Search

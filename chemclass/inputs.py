@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.utils import check_array
 
-from chemclass.algebra.arrays import Floats, Ints
-from chemclass.algebra.rows import needs_positive
+from chemclass.algebra.arrays import Floats, Ints, pieces
+from chemclass.errors import Argument, InputError, UnsuitableError
 from chemclass.measures import encode_labels
 from chemclass.measures.checks import check_class_count
 
@@ -21,7 +21,10 @@ LARGEST_VALUE = 1e60
 
 def variable_names(X: Any) -> list[str] | None:
     """Give a table's column names, numbers such as wavelengths included, but not 0, 1, 2, …"""
-    columns = list(getattr(X, "columns", ()))
+    # A pyarrow table's `columns` are the data.
+    columns = list(
+        X.column_names if hasattr(type(X), "column_names") else getattr(X, "columns", ())
+    )
     return None if columns == list(range(len(columns))) else [str(name) for name in columns]
 
 
@@ -58,31 +61,34 @@ def _refuse_text(X: Any, name: str) -> None:
             ) from None
 
 
-def usable_values(
+def finite_values(
     table: NDArray[Any],
-    steps: Sequence[str] = (),
     variables: Sequence[str] | None = None,
     name: str = "X",
     first_row: int = 0,
+    *,
+    gaps: bool = False,
+    positive: bool = False,
 ) -> Floats:
-    """Give the table as floats, refusing values that the row treatment `steps` cannot take."""
+    """Give the table as finite floats; `gaps` allows NaN, and `positive` nothing else but that."""
     X = np.ascontiguousarray(table, dtype=float)
 
-    def refuse(wrong: NDArray[np.bool_], advice: str) -> None:
+    def refuse(wrong: NDArray[np.bool_], *advice: str | Argument) -> None:
         if wrong.any():
             row, column = divmod(int(wrong.argmax()), X.shape[1])
             value = "NaN" if np.isnan(X[row, column]) else f"{X[row, column]:g}"
             place = _place(first_row + row, column, variables)
-            raise ValueError(f"{name} holds {value} in {place}. {advice}")
+            raise UnsuitableError(f"{name} holds {value} in {place}. ", *advice)
 
     with np.errstate(all="ignore"):
         # One pass through BLAS clears almost every input.
         suspect = not np.vdot(X, X) < LARGEST_VALUE**2
     if suspect:
-        if "impute" not in steps:
-            refuse(np.isnan(X), "Fill it in, drop the row, or use row_treatment='impute'.")
+        if not gaps:
+            filling = Argument("row_treatment", "impute")
+            refuse(np.isnan(X), "Fill it in, drop the row, or use ", filling, ".")
         refuse(np.abs(X) > LARGEST_VALUE, f"Values must be finite and within ±{LARGEST_VALUE:g}.")
-    if needs_positive(steps):
+    if positive:
         refuse(X <= 0, "log10 needs positive values: use half the detection limit, say.")
     return X
 
@@ -145,7 +151,7 @@ def whole_number(name: str, value: object, least: int = 1, most: int = 10**6) ->
         or not isinstance(value, Integral)
         or not least <= int(value) <= most
     ):
-        raise ValueError(f"{name}={value!r} must be a whole number from {least} to {most}.")
+        raise InputError(Argument(name, value), f" must be a whole number from {least} to {most}.")
     return int(value)
 
 
@@ -158,8 +164,31 @@ def generator(random_state: Any) -> np.random.Generator:
     return np.random.default_rng(random_state)
 
 
-def fingerprint(table: NDArray[Any]) -> int:
-    """Give a checksum of the rows that ignores their order, to recognise a training set."""
-    # Sums of the bit patterns wrap around exactly, where sums of floats depend on the order.
+def row_hashes(table: NDArray[Any]) -> NDArray[np.uint64]:
+    """Give each row a number that only its exact copies share."""
     bits = np.asarray(table, dtype=float).view(np.uint64)
-    return zlib.crc32(bits.sum(axis=0).tobytes(), len(table))
+    # These are part of the model file's format, so they come from no random generator.
+    keys = _mixed(np.arange(1, bits.shape[1] + 1, dtype=np.uint64)) | np.uint64(1)
+    hashes = np.empty(len(bits), np.uint64)
+    for rows in pieces(len(bits), bits.shape[1], 50_000):
+        # Round numbers differ only in their high bits, which a product would push out.
+        folded = bits[rows] >> np.uint64(32)
+        folded ^= bits[rows]
+        hashes[rows] = np.einsum("ij,j->i", folded, keys)
+    return _mixed(hashes)
+
+
+def _mixed(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        bits = (bits ^ (bits >> np.uint64(29))) * np.uint64(factor)
+    return bits ^ (bits >> np.uint64(31))
+
+
+def fingerprint(table: NDArray[Any], by: str = "rows") -> tuple[str, int]:
+    """Give a checksum of the rows that ignores their order, to recognise a training set."""
+    # Sums of integers wrap around exactly, where sums of floats depend on the order.
+    if by == "rows":
+        return by, int(row_hashes(table).sum())
+    # Model files of version 1 hold this one, which values that swap rows do not change.
+    bits = np.asarray(table, dtype=float).view(np.uint64)
+    return by, zlib.crc32(bits.sum(axis=0).tobytes(), len(table))

@@ -6,6 +6,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.errors import Argument, UnsuitableError
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.integer[Any]]
 Bools = NDArray[np.bool_]
@@ -27,6 +29,14 @@ def pieces(length: int, floats_each: int, budget: int) -> Iterator[slice]:
 def ratio_or_zero(numerator: Floats | float, denominator: Floats) -> Floats:
     """Divide, with 0 where the denominator is not positive."""
     return numerator / np.where(denominator > 0, denominator, np.inf)
+
+
+def row_deviations(X: Floats) -> Floats:
+    """Give each row less its mean."""
+    # Taking off the first value beforehand leaves a flat row at exactly 0.
+    deviations = X - X[:, :1]
+    deviations -= deviations.mean(axis=1, keepdims=True)
+    return deviations
 
 
 def one_hot(codes: Ints, n_classes: int) -> Bools:
@@ -59,7 +69,7 @@ def with_defined_signs(loadings: Floats) -> Floats:
     return signed
 
 
-class RankError(ValueError):
+class RankError(UnsuitableError):
     """The data cannot support so complex a model."""
 
     @classmethod
@@ -70,6 +80,7 @@ class RankError(ValueError):
                 "variation in X. Add samples or variables that vary."
             )
         return cls(
-            f"n_components={asked} is too many for {subject}: the rank allows at most {most}. "
-            "Ask for fewer components, or add samples or variables."
+            Argument("n_components", int(asked)),
+            f" is too many for {subject}: the rank allows at most {most}. "
+            "Ask for fewer components, or add samples or variables.",
         )

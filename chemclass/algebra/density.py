@@ -8,6 +8,7 @@ import numpy as np
 from chemclass.algebra.arrays import Floats, Ints, Preparation, pieces, ratio_or_zero
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.scaling import Scaling
+from chemclass.storage import stored
 
 # Distances held at a time; few enough to stay in the cache while every smoothing uses them.
 _BLOCK = 100_000
@@ -22,6 +23,7 @@ def _coordinates(scaled: Floats, pca: Pca | None) -> Floats:
     return scaled if pca is None else np.vecdot(scaled[:, None], pca.loadings.T.copy())
 
 
+@stored("density", "preprocessing pca points sd smoothings")
 @dataclass(frozen=True, eq=False)
 class Density:
     """Kernels at `points`, the scaled rows or their PCA scores, of width smoothing × `sd`.

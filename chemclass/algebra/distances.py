@@ -10,6 +10,7 @@ from scipy.spatial.distance import cdist
 from chemclass.algebra.arrays import Floats, ratio_or_zero
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.scaling import robust_centre
+from chemclass.storage import stored
 
 # Of a shared ones and m mismatches among p bits. Another form would round, and so tie, otherwise.
 SIMILARITIES: dict[str, Callable[[Floats, Floats, int], Floats]] = {
@@ -23,6 +24,7 @@ SIMILARITIES: dict[str, Callable[[Floats, Floats, int], Floats]] = {
 DISTANCES = ("euclidean", "minkowski", "cityblock", "mahalanobis", *SIMILARITIES)
 
 
+@stored("metric", "name centre whitening")
 @dataclass(frozen=True, eq=False)
 class Metric:
     """A distance by name. Mahalanobis's is Euclidean after multiplying by `whitening`."""

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import softmax
 
 from chemclass.algebra.arrays import Floats, Ints, one_hot, with_defined_signs
+from chemclass.storage import stored
 
 # A column is dependent if the earlier ones leave less than this share of its spread.
 _DEPENDENT = 1e-8
@@ -26,6 +27,7 @@ def whitening(deviations: Floats, freedom: int, spread: Floats) -> Floats:
     return np.asarray(np.linalg.inv(triangle[:size, :size]), dtype=float)
 
 
+@stored("gaussians", "origin means whitenings sizes")
 @dataclass(frozen=True, eq=False)
 class Gaussians:
     """Means (classes, variables) about `origin`, and one whitening or one for each class."""

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, pieces
+from chemclass.storage import stored
 
 KERNELS = ("linear", "rbf", "polynomial")
 # Up to this many rows the kernel is computed once, on BLAS; beyond, LIBSVM computes what it needs.
@@ -15,6 +16,7 @@ _MOST_PRECOMPUTED = 3000
 _BLOCK = 1_000_000
 
 
+@stored("kernel", "name scale")
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """xᵀy, exp(−‖x − y‖²) or (1 + xᵀy)³, of rows divided by `scale`."""
@@ -37,6 +39,7 @@ class Kernel:
         return products if self.name == "linear" else np.square(1 + products) * (1 + products)
 
 
+@stored("machines", "kernel support vectors coefficients bias")
 @dataclass(frozen=True, eq=False)
 class Machines:
     """Machines on shared `vectors`, the training rows `support`.

@@ -7,10 +7,12 @@ import numpy as np
 
 from chemclass.algebra.arrays import Floats, RankError, with_defined_signs
 from chemclass.algebra.factors import row_factor
+from chemclass.storage import stored
 
 MOST_AUTOMATIC = 10
 
 
+@stored("components", "loadings eigenvalues n_samples")
 @dataclass(frozen=True, eq=False)
 class Pca:
     """Loadings (variables, components), and all min(n, p) eigenvalues s² / (n − 1)."""

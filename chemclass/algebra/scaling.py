@@ -6,11 +6,13 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints
+from chemclass.storage import stored
 
 SCALINGS = ("none", "cent", "scal", "auto", "rang", "pareto")
 CENTRING = ("cent", "auto", "pareto")
 
 
+@stored("scaling", "kind mean sd minimum maximum")
 @dataclass(frozen=True, eq=False)
 class Scaling:
     """Column statistics and their use. A constant column has sd 0, and is scaled to 0."""

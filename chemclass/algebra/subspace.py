@@ -7,12 +7,14 @@ import numpy as np
 from chemclass.algebra.arrays import Floats, Ints, Preparation, pieces, ratio_or_zero
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.projection import Projection
+from chemclass.storage import stored
 
 _BLOCK = 250_000
 # The customary cap of data-driven SIMCA: beyond it, χ² hardly changes shape.
 _MOST_FREEDOM = 250
 
 
+@stored("subspace", "preprocessing pca counts weights summed")
 @dataclass(frozen=True, eq=False)
 class Subspace:
     """A class's PCA, and how each candidate count of components makes a distance of T² and Q.

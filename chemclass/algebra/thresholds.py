@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.arrays import Bools, Floats, Ints
 
 GRID_STEPS = 1000
 # Responses are of order 1, so a smaller spread is rounding error.
@@ -74,3 +74,22 @@ def bayes_thresholds(curves: NormalCurves) -> Floats:
     difference = np.abs(np.exp(member - peak) - np.exp(other - peak))
     position = np.where(regular, (below + (difference[1] < difference[0])) / GRID_STEPS, 0.5)
     return curves.other_mean + position * gap
+
+
+def youden_thresholds(responses: Floats, member: Bools) -> Floats:
+    """Give the cut, midway between two responses along the last axis, of largest Youden's J.
+
+    The highest of equally good cuts wins. Equal responses are never parted.
+    """
+    # With the membership in the last bit, a plain sort does the work of a far slower argsort.
+    bits = responses.view(np.int64) & ~1
+    bits |= member
+    bits.view(float).sort(axis=-1)
+    n, members_below = bits.shape[-1], (bits & 1).cumsum(axis=-1)
+    bits &= ~1
+    rising = bits.view(float)
+    merit = members_below[..., -1:] * np.arange(1, n) - n * members_below[..., :-1]
+    merit[rising[..., 1:] == rising[..., :-1]] = -n * n
+    below = n - 2 - merit[..., ::-1].argmax(axis=-1, keepdims=True)
+    cuts: Floats = np.take_along_axis(rising, below + np.arange(2), axis=-1).mean(axis=-1)
+    return cuts

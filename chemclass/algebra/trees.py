@@ -8,8 +8,10 @@ import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.algebra.folds import Fold
+from chemclass.storage import stored
 
 
+@stored("tree", "variable cut right counts")
 @dataclass(frozen=True, eq=False)
 class Tree:
     """Nodes in depth-first order, with their training `counts` (nodes, classes).

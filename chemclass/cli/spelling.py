@@ -23,6 +23,10 @@ def _option(argument: Argument, is_subject: bool) -> str:
     name, value, bare = argument
     if name == "cv" and isinstance(value, int):
         name = "n_splits"
+    elif name == "cv" and value is not ...:
+        from chemclass.validation.splitters import SPLITTERS
+
+        value = next((k for k, kind in SPLITTERS.items() if type(value) is kind), value)
     if flag(name) not in all_flags():
         from chemclass.models.catalog import estimators
 

@@ -1,55 +1,67 @@
 """Saved models: one zip file of JSON and arrays, from which no code is ever run."""
 
 import dataclasses
+import inspect
 import json
 import math
 import warnings
 import zipfile
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.pipeline import Pipeline
 
 import chemclass
-from chemclass import algebra, steps
+from chemclass.errors import UnsuitableError
+from chemclass.io.model_migrations import MIGRATIONS
 from chemclass.io.writing import atomic_path
-from chemclass.models.base import Classifier
-from chemclass.models.catalog import estimators, package_items
+from chemclass.models.catalog import estimators
+from chemclass.models.protocol import as_model
+from chemclass.steps.chain import short_names
+from chemclass.storage import TAGS, stored_attributes
+from chemclass.validation.search import Search
 
 FORMAT = "chemclass model"
-VERSION = 1
+VERSION = 2
 MAX_BYTES = 8 * 2**30
 _INDEX = "model.json"
 
 
-def save_model(model: Classifier, path: str | PathLike[str]) -> None:
-    """Write a fitted model with its preprocessing and variable names, whole or not at all.
+def save_model(model: Any, path: str | PathLike[str]) -> None:
+    """Write a fitted model with its steps and variable names, whole or not at all.
 
-    >>> from chemclass import PLSDA
+    Parameters
+    ----------
+    model : chemclass model, `Search`, or `Pipeline` of chemclass's steps and a model
+    path : str or path
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import chemclass as cc
     >>> from sklearn.datasets import load_wine
-    >>> path = getfixture("tmp_path") / "wine.chemclass"
-    >>> save_model(PLSDA(3).fit(*load_wine(return_X_y=True)), path)
-    >>> load_model(path)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     cc.save_model(cc.PLSDA(3).fit(*load_wine(return_X_y=True)), f"{folder}/wine.chemclass")
+    ...     cc.load_model(f"{folder}/wine.chemclass")
     PLSDA(n_components=3)
     """
-    methods = {estimator: name for name, estimator in estimators().items()}
-    if type(model) not in methods:
+    if not hasattr(model, "fit"):
         raise TypeError(
             f"save_model takes a chemclass estimator first, not a {type(model).__name__}. "
-            "Put preprocessing in scaling= and row_treatment=; for structs use toolbox.save."
+            "For structs use toolbox.save."
         )
-    model.require_fitted()
     arrays: list[NDArray[Any]] = []
     index = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"chemclass {chemclass.__version__}",
-        "method": methods[type(model)],
-        "parameters": {name: _encode(v, arrays) for name, v in model.get_params().items()},
-        "state": {name: _encode(v, arrays) for name, v in model.learnt_state().items()},
     }
+    index["model"] = _encode(model, arrays)
+    as_model(model).require_fitted()
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         archive.writestr(_INDEX, json.dumps(index, indent=1, allow_nan=False))
         for number, array in enumerate(arrays):
@@ -57,8 +69,18 @@ def save_model(model: Classifier, path: str | PathLike[str]) -> None:
                 np.save(member, array, allow_pickle=False)
 
 
-def load_model(path: str | PathLike[str]) -> Classifier:
-    """Read a model that `save_model` or `chemclass fit --save` wrote."""
+def load_model(path: str | PathLike[str]) -> Any:
+    """Read a model that `save_model` or the command line wrote, in this or an earlier release.
+
+    Parameters
+    ----------
+    path : str or path
+
+    Returns
+    -------
+    model, `Search` or `Pipeline`
+        As it was saved; see `save_model` for an example.
+    """
     with Path(path).open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
@@ -74,7 +96,7 @@ def load_model(path: str | PathLike[str]) -> Classifier:
             cause = " ".join(str(error).split())[:120]
             raise ValueError(
                 f"{path} is not a chemclass model, or is damaged ({cause}). "
-                "Make one with save_model or chemclass fit --save."
+                "Give a file that chemclass saved."
             ) from error
     raise ValueError(
         f"{path} has format version {index['version']}, and this chemclass reads up to {VERSION}. "
@@ -82,61 +104,89 @@ def load_model(path: str | PathLike[str]) -> Classifier:
     )
 
 
-def _restore(index: dict[str, Any], archive: zipfile.ZipFile) -> Classifier:
-    records = _record_types()
-
-    def decode(value: Any) -> Any:
-        match value:
-            case list():
-                return [decode(item) for item in value]
-            case {"tuple": items}:
-                return tuple(decode(items))
-            case {"labels": items}:
-                return np.fromiter(decode(items), dtype=object)
-            case {"float": text}:
-                return float(text)
-            case {"array": name}:
-                with archive.open(name) as member:
-                    return np.lib.format.read_array(member, allow_pickle=False)
-            case {"record": name, "fields": fields}:
-                return records[name](**{field: decode(v) for field, v in fields.items()})
-        return value
-
-    model = estimators()[index["method"]](**{k: decode(v) for k, v in index["parameters"].items()})
-    model.check_settings()
-    state = index["state"].items()
-    model.__dict__.update({k: decode(v) for k, v in state if k.endswith("_") and k[0] != "_"})
+def _restore(index: dict[str, Any], archive: zipfile.ZipFile) -> Any:
+    for version in range(index["version"], VERSION):
+        index = MIGRATIONS[version](index)
+    estimators(), short_names()  # Importing their files registers the tags.
+    model = _decode(index["model"], archive)
     # Parts that do not fit together show here, rather than in the middle of a prediction.
-    with warnings.catch_warnings(action="ignore"):
-        model.assign(np.ones((1, model.n_features_in_)))
+    whole = as_model(model)
+    whole.check_settings()
+    with warnings.catch_warnings(action="ignore"), suppress(UnsuitableError):
+        whole._try_out()
     return model
 
 
-def _record_types() -> dict[str, type]:
-    items = (item for package in (algebra, steps) for _, item in package_items(package))
-    return {i.__name__: i for i in items if isinstance(i, type) and dataclasses.is_dataclass(i)}
+def _decode(value: Any, archive: zipfile.ZipFile) -> Any:
+    def each(items: dict[str, Any]) -> dict[str, Any]:
+        return {name: _decode(item, archive) for name, item in items.items()}
+
+    match value:
+        case list():
+            return [_decode(item, archive) for item in value]
+        case {"tuple": items}:
+            return tuple(_decode(items, archive))
+        case {"labels": items}:
+            return np.fromiter(_decode(items, archive), dtype=object)
+        case {"dict": items}:
+            return each(items)
+        case {"range": ends}:
+            return range(*ends)
+        case {"float": text}:
+            return float(text)
+        case {"array": name}:
+            with archive.open(name) as member:
+                return np.lib.format.read_array(member, allow_pickle=False)
+        case {"pipeline": steps}:
+            return Pipeline(_decode(steps, archive))
+        case {"tag": tag, "state": state}:
+            kind, attributes = TAGS[tag], stored_attributes(TAGS[tag])
+            learnt = {attributes[key]: item for key, item in each(state).items()}
+            if dataclasses.is_dataclass(kind):
+                return kind(**learnt)
+            item = kind(**each(value["parameters"]))
+            vars(item).update(learnt)
+            return item
+    return value
 
 
 def _encode(value: Any, arrays: list[NDArray[Any]]) -> Any:
-    if isinstance(value, np.generic):
-        value = value.item()
-    if isinstance(value, np.ndarray):
-        if value.dtype.kind in "OT":
+    def each(items: dict[str, Any]) -> dict[str, Any]:
+        return {name: _encode(item, arrays) for name, item in items.items()}
+
+    match value:
+        case np.generic():
+            return _encode(value.item(), arrays)
+        case np.ndarray() if value.dtype.kind in "OT":
             return {"labels": _encode(value.tolist(), arrays)}
-        arrays.append(value)
-        return {"array": f"{len(arrays) - 1}.npy"}
-    if isinstance(value, list | tuple):
-        items = [_encode(item, arrays) for item in value]
-        return items if isinstance(value, list) else {"tuple": items}
+        case np.ndarray():
+            arrays.append(value)
+            return {"array": f"{len(arrays) - 1}.npy"}
+        case list():
+            return [_encode(item, arrays) for item in value]
+        case tuple():
+            return {"tuple": _encode(list(value), arrays)}
+        case dict():
+            return {"dict": each(value)}
+        case range():
+            return {"range": [value.start, value.stop, value.step]}
+        case float() if not math.isfinite(value):
+            return {"float": str(value)}
+        case None | str() | int() | float():
+            return value
+        case Pipeline():
+            return {"pipeline": _encode(value.steps, arrays)}
+    tag = next((tag for tag, kind in TAGS.items() if kind is type(value)), None)
+    if tag is None:
+        raise TypeError(
+            f"A model file cannot hold a {type(value).__name__}. Use only chemclass's own steps "
+            "and models, with numbers or text as labels and settings."
+        )
+    attributes = stored_attributes(type(value)).items()
+    state = {key: getattr(value, name) for key, name in attributes if hasattr(value, name)}
     if dataclasses.is_dataclass(value):
-        fields = {
-            f.name: _encode(getattr(value, f.name), arrays) for f in dataclasses.fields(value)
-        }
-        return {"record": type(value).__name__, "fields": fields}
-    if isinstance(value, float) and not math.isfinite(value):
-        return {"float": str(value)}
-    if value is None or isinstance(value, str | int | float):
-        return value
-    raise TypeError(
-        f"A model file cannot hold {value!r}. Use numbers or text as labels and settings."
-    )
+        return {"tag": tag, "state": each(state)}
+    parameters = {name: getattr(value, name) for name in inspect.signature(type(value)).parameters}
+    if isinstance(value, Search) and type(value.cv) not in (int, *TAGS.values()):
+        parameters["cv"] = None  # Other libraries' folds have done their work; see `selection_`.
+    return {"tag": tag, "parameters": each(parameters), "state": each(state)}

@@ -10,11 +10,13 @@ import numpy as np
 from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, first_largest, one_hot, ratio_or_zero
 from chemclass.algebra.network import network_outputs, train_network
-from chemclass.algebra.rows import RowTreatment
+from chemclass.errors import Argument, InputError
 from chemclass.measures import balanced_threshold, falling_thresholds, sweep_rates
 from chemclass.measures.checks import check_option, check_positive
 from chemclass.models.base import Classifier
 from chemclass.models.predictions import Decision
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 ASSIGNMENTS = ("thr", "max")
 MOST_NEURONS = 10_000
@@ -26,6 +28,7 @@ def output_sweeps(outputs: Floats, members: Bools) -> list[tuple[Floats, Floats,
     return [(cuts, *sweep_rates(*pair, cuts)) for pair in zip(members, outputs, strict=True)]
 
 
+@stored("backprop", "weights errors output_range thresholds")
 class Backpropagation(Classifier):
     """Back-propagation network of logistic layers, trained by full-batch descent with momentum.
 
@@ -71,6 +74,9 @@ class Backpropagation(Classifier):
 
     tuned_parameter = "hidden_neurons"
     tuned_values = (2, 3, 5, 10, 20)
+    fast_folds = True
+    description = "a back-propagation network"
+    references = ("Rumelhart, Hinton and Williams, Nature 323, 533 (1986).",)
     response_name = "output"
 
     def __init__(
@@ -99,7 +105,9 @@ class Backpropagation(Classifier):
         if self.learning_rate != "auto":
             check_positive("learning_rate", self.learning_rate, below=1e6)
         if not isinstance(self.momentum, Real) or not 0 <= self.momentum < 1:
-            raise ValueError(f"momentum={self.momentum!r} must be at least 0 and below 1.")
+            raise InputError(
+                Argument("momentum", self.momentum), " must be at least 0 and below 1."
+            )
         inputs.whole_number("n_epochs", self.n_epochs)
         check_option("assignment", self.assignment, ASSIGNMENTS)
 
@@ -115,7 +123,7 @@ class Backpropagation(Classifier):
         return layer_inputs
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
-        scaled, members = self._learn_preprocessing(X), one_hot(codes, len(self.classes_))
+        scaled, members = self._learn_scaling(X), one_hot(codes, len(self.classes_))
         shapes = list(pairwise([X.shape[1] + 1, *self._hidden_sizes(), len(members)]))
         self.weights_, self.errors_ = train_network(
             scaled,
@@ -138,7 +146,7 @@ class Backpropagation(Classifier):
             return ratio_or_zero(responses - low, high - low)
 
     def _decide(self, X: Floats) -> Decision:
-        outputs = network_outputs(self.preprocessing_.apply(X), self.weights_).T
+        outputs = network_outputs(self.scaling_.apply(X), self.weights_).T
         if self.assignment == "thr":
             accepted = outputs > self.thresholds_[:, None]
         else:

@@ -1,59 +1,61 @@
-"""What every estimator shares: input checks, labels, unassigned samples and the fold protocol."""
+"""What every classifier shares: labels, unassigned samples and the fold protocol."""
 
-import copy
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.exceptions import NotFittedError
-from sklearn.utils.validation import column_or_1d, validate_data
+from sklearn.base import ClassifierMixin
+from sklearn.utils.validation import column_or_1d
 
 from chemclass import inputs
-from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot, pieces, sole_class
-from chemclass.algebra.rows import RowTreatment, parse_steps
-from chemclass.algebra.scaling import SCALINGS
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot, sole_class
+from chemclass.algebra.folds import Fold
 from chemclass.measures import decode_labels
-from chemclass.measures.checks import check_option
+from chemclass.models.model import Model
 from chemclass.models.predictions import Decision, Predictions
-from chemclass.steps.preprocessing import Preprocessing
+from chemclass.steps.base import Context
+from chemclass.steps.chain import Chain
+from chemclass.storage import stored
 
-# Floats of X handled at a time, so that an image on disk is never held whole.
-_BLOCK = 1_000_000
+if TYPE_CHECKING:
+    from chemclass.models.diagnostics import Diagnostics
 
 
-class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """Base of the estimators. A subclass supplies `_learn` and `_decide`.
+@stored(None, "classes")
+class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
+    """Base of the classifiers. A subclass supplies `_learn` and `_decide`, on treated rows."""
 
-    What a model learns goes into attributes that end in an underscore, as arrays, numbers, text,
-    lists or the dataclasses of `chemclass.algebra`: those are what `save_model` stores.
-    """
-
-    scaling: str
-    row_treatment: RowTreatment
-    #: The parameter whose values `predict_fold` can try at once, and the values worth trying.
+    #: The parameter that a search varies innermost, and the values worth trying.
     tuned_parameter: ClassVar[str | None] = None
     tuned_values: ClassVar[Sequence[Any]] = ()
+    #: Whether a later one of those values makes a simpler model.
+    later_is_simpler: ClassVar[bool] = False
+    #: Set in a class itself, it lets validation call `predict_fold` in place of `fit`.
+    fast_folds: ClassVar[bool] = False
     response_name: ClassVar[str] = "response"
+    classes_: NDArray[Any]
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
-        """Fit to checked rows, whose codes index `classes_`."""
+        """Fit to treated rows, whose codes index `classes_`."""
         raise NotImplementedError
 
     def _decide(self, X: Floats) -> Decision:
-        """Judge checked rows; the result is classes × rows."""
+        """Judge treated rows; the result is classes × rows."""
         raise NotImplementedError
 
     def _preference(self, responses: Floats) -> Floats:
         """Rank the classes, for `predict` to choose from where the rule assigns none."""
         return responses
 
-    def check_settings(self) -> None:
-        """Refuse a misspelt or impossible parameter."""
-        check_option("scaling", self.scaling, SCALINGS)
-        parse_steps(self.row_treatment)
+    def _given_classes(self, y: ArrayLike | None, n_rows: int) -> tuple[NDArray[Any], Ints]:
+        """Give the classes to train on, and each row's code."""
+        if inputs.shape_of(y)[1:] == (1,):
+            y = column_or_1d(y, warn=True)
+        classes, codes = self.judged_classes(*inputs.class_codes(y, n_rows))
+        inputs.require_two_classes(classes)
+        return classes, codes
 
     def judged_classes(
         self, classes: NDArray[Any], codes: Ints, fitted: bool = False
@@ -70,41 +72,22 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         `groups` marks replicates, for whatever the model cross-validates by itself.
         """
         self.check_settings()
-        values = self.checked_values(X)
-        if inputs.shape_of(y)[1:] == (1,):
-            y = column_or_1d(y, warn=True)
-        classes, codes = self.judged_classes(*inputs.class_codes(y, len(values)))
-        inputs.require_two_classes(classes)
-        fitted = self._fitted(values, classes, codes, inputs.group_codes(groups, len(values)))
-        if hasattr(X, "columns"):
-            validate_data(fitted, X, skip_check_array=True)
-        fitted.variables_ = inputs.variable_names(X)
-        fitted.fingerprint_ = inputs.fingerprint(values)
-        # Taking over the state at the end leaves nothing stale, and nothing half fitted.
-        self.__dict__ = fitted.__dict__
+        values, names = self._checked_values(X), inputs.variable_names(X)
+        classes, codes = self._given_classes(y, len(values))
+        units = inputs.group_codes(groups, len(values))
+        steps, treated = Chain.learn(self._door_steps(), values, Context(names, codes, units))
+        fitted = self._fitted(treated, classes, codes, units, _names_=steps.names(names))
+        fitted.steps_ = steps
+        self._take_over(fitted, X, values)
         return self
-
-    def checked_values(self, X: ArrayLike) -> Floats:
-        """Give training data as floats, or say where a value is unusable."""
-        steps = parse_steps(self.row_treatment)
-        return inputs.usable_values(inputs.numeric_table(X), steps, inputs.variable_names(X))
 
     def _fitted(
         self, X: Floats, classes: NDArray[Any], codes: Ints, groups: Ints | None, **changes: Any
     ) -> Self:
-        """Give a new model with these settings, less `changes`, fitted to checked rows."""
-        model = copy.copy(self)
-        model.__dict__ = {k: v for k, v in vars(self).items() if not k.endswith("_")} | changes
-        model.classes_, model.n_features_in_ = classes, X.shape[1]
+        """Give a new model with these settings, less `changes`, fitted to treated rows."""
+        model: Self = self._unfitted_copy(classes_=classes, **changes)
         model._learn(X, codes, groups)
         return model
-
-    def _new_preprocessing(self, X: Floats) -> tuple[Preprocessing, Floats]:
-        return Preprocessing.learn(X, parse_steps(self.row_treatment), self.scaling)
-
-    def _learn_preprocessing(self, X: Floats) -> Floats:
-        self.preprocessing_, scaled = self._new_preprocessing(X)
-        return scaled
 
     def predict_fold(
         self,
@@ -115,7 +98,7 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         held_out: Floats,
         values: Sequence[Any] | None,
     ) -> Predictions:
-        """Fit to checked rows and judge `held_out`, for each of the tuned parameter's `values`.
+        """Fit to treated rows and judge `held_out`, for each of the tuned parameter's `values`.
 
         Validation calls this. A subclass overrides it where the values can share their work.
         """
@@ -132,46 +115,11 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 break
         return Predictions.of_candidates(decisions)
 
-    def require_fitted(self) -> None:
-        if not hasattr(self, "classes_"):
-            raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(X, y).")
+    def decide(self, X: ArrayLike, training: bool = False) -> Decision:
+        """Give `responses` and `accepted` from one pass, each as classes × samples.
 
-    def _new_table(self, X: ArrayLike, one_sample: bool = True) -> NDArray[Any]:
-        """Check that X has the training variables; a vector is taken as one sample."""
-        self.require_fitted()
-        rows: Any = X
-        if one_sample and len(inputs.shape_of(rows)) == 1:
-            rows = rows.to_frame().T if hasattr(rows, "to_frame") else np.reshape(rows, (1, -1))
-        table = inputs.numeric_table(rows)
-        names = inputs.variable_names(rows)
-        if names is not None and self.variables_ is not None and names != self.variables_:
-            _refuse_names(names, self.variables_)
-        if table.shape[1] != self.n_features_in_:
-            raise ValueError(
-                f"X has {table.shape[1]} features, but {type(self).__name__} is expecting "
-                f"{self.n_features_in_} features as input. Give the training variables as columns."
-            )
-        return table
-
-    def _blocks(self, table: NDArray[Any]) -> Iterator[tuple[slice, Floats]]:
-        steps = parse_steps(self.row_treatment)
-        for rows in pieces(len(table), table.shape[1] + 8 * len(self.classes_), _BLOCK):
-            yield rows, inputs.usable_values(table[rows], steps, self.variables_, "X", rows.start)
-
-    def _by_block(
-        self, X: ArrayLike, result: Callable[[Floats], NDArray[Any]], one_sample: bool = True
-    ) -> NDArray[Any]:
-        """Join the results for blocks of rows, each of which has the rows on its last axis."""
-        table = self._new_table(X, one_sample)
-        for rows, block in self._blocks(table):
-            part = result(block).T
-            if rows.start == 0:
-                whole = np.empty((len(table), *part.shape[1:]), part.dtype)
-            whole[rows] = part
-        return whole
-
-    def decide(self, X: ArrayLike) -> Decision:
-        """Give `responses` and `accepted` from one pass, each as classes × samples."""
+        `training` says that these are the training rows, which a method may judge differently.
+        """
         parts = [self._decide(block) for _, block in self._blocks(self._new_table(X))]
         responses, accepted, shifts = zip(*parts, strict=True)
         return Decision(np.hstack(responses), np.hstack(accepted), shifts[0])
@@ -201,18 +149,60 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         codes[gaps] = self._preference(decision.responses[:, gaps]).argmax(axis=0)
         return codes
 
-    def was_trained_on(self, X: ArrayLike) -> bool:
-        """Tell whether X holds exactly the training rows, in any order."""
-        return bool(inputs.fingerprint(self._new_table(X)) == self.fingerprint_)
+    def _try_out(self) -> None:
+        self.assign(np.ones((1, self.n_features_in_)))
 
-    def learnt_state(self) -> dict[str, Any]:
-        """Give everything that a saved model needs, beside its parameters."""
-        return {k: v for k, v in vars(self).items() if k.endswith("_") and not k.startswith("_")}
+    def _cuts(self) -> Floats | None:
+        """Give each class's threshold on its response, if the model has any."""
+        return vars(self).get("thresholds_")
 
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = "impute" in str(self.row_treatment).lower()
-        return tags
+    def _screened(self, X: ArrayLike, kind: str) -> "Diagnostics | None":
+        """Give the T² and Q that go with the predictions, if the model has limits for them."""
+        return None
+
+    def _importances(self) -> Floats:
+        """Give how much each treated variable matters."""
+        raise AttributeError(f"{type(self).__name__}, as set, does not rank its variables.")
+
+    @property
+    def feature_importances_(self) -> Floats:
+        """How much each variable matters, for `SelectFromModel` and `RFE`; 0 if a step drops it."""
+        self.require_fitted()
+        importances, kept = np.zeros(self.n_features_in_), self.steps_.kept
+        importances[np.s_[:] if kept is None else kept] = self._importances()
+        return importances
+
+
+class BatchedClassifier(Classifier):
+    """A classifier that fits many folds and labellings at once."""
+
+    def predict_folds(
+        self,
+        X: Floats,
+        classes: NDArray[Any],
+        labellings: Ints,
+        folds: Sequence[Fold],
+        values: Sequence[Any] | None,
+        with_responses: bool = True,
+    ) -> Predictions:
+        """Do what `predict_fold` does, for all folds and all labellings (labellings, rows).
+
+        Without `with_responses`, they may be NaN and take no memory.
+        """
+        raise NotImplementedError
+
+    def predict_fold(
+        self,
+        X: Floats,
+        classes: NDArray[Any],
+        codes: Ints,
+        groups: Ints | None,
+        held_out: Floats,
+        values: Sequence[Any] | None,
+    ) -> Predictions:
+        rows, labelling = np.vstack([X, held_out]), np.pad(codes, (0, len(held_out)))[None]
+        fold = Fold(np.arange(len(X), len(rows)))
+        return self.predict_folds(rows, classes, labelling, [fold], values).at(0)
 
 
 class ProbabilisticClassifier(Classifier):
@@ -236,20 +226,3 @@ class ProbabilisticClassifier(Classifier):
     def _log_probabilities(self, responses: Floats) -> Floats:
         """Give finite logarithms of the probabilities, up to a constant for each row."""
         return np.log(np.maximum(responses, 1e-300))
-
-
-def _refuse_names(names: list[str], trained: list[str]) -> None:
-    missing, extra = (
-        [name for name in ours if name not in theirs]
-        for ours, theirs in ((trained, set(names)), (names, set(trained)))
-    )
-    problems = [
-        f"{what} {', '.join(map(repr, found[:8]))}{' and more' * (len(found) > 8)}"
-        for what, found in (("it lacks", missing), ("training had no", extra))
-        if found
-    ]
-    raise ValueError(
-        "X's columns do not match the feature names seen in fit: "
-        f"{'; '.join(problems) or 'they are in another order'}. "
-        "Give the training columns in their order, as listed in model.variables_."
-    )

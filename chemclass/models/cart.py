@@ -5,15 +5,17 @@ import numpy as np
 from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints, first_largest
 from chemclass.algebra.folds import deal
-from chemclass.algebra.rows import RowTreatment
 from chemclass.algebra.trees import Tree, validated_tree
 from chemclass.measures.checks import check_option
 from chemclass.models.base import ProbabilisticClassifier
 from chemclass.models.predictions import Decision
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 _PRUNING_FOLDS = 10
 
 
+@stored("cart", "tree")
 class CART(ProbabilisticClassifier):
     """Classification tree (CART), split by Gini's index and pruned by cross-validation.
 
@@ -52,6 +54,11 @@ class CART(ProbabilisticClassifier):
 
     tuned_parameter = "min_samples_split"
     tuned_values = (40, 20, 10, 5, 2)
+    fast_folds = True
+    description = "a classification tree (CART)"
+    references = (
+        "Breiman, Friedman, Olshen and Stone, Classification and Regression Trees (1984).",
+    )
     response_name = "share of leaf"
 
     def __init__(
@@ -74,7 +81,7 @@ class CART(ProbabilisticClassifier):
         check_option("pruning", self.pruning, ("1se", "none"))
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
-        scaled, rng = self._learn_preprocessing(X), inputs.generator(self.random_state)
+        scaled, rng = self._learn_scaling(X), inputs.generator(self.random_state)
         growth = len(self.classes_), self.min_samples_split, int(rng.integers(2**31))
         if self.pruning == "none":
             self.tree_ = Tree.grow(scaled, codes, *growth)
@@ -83,13 +90,25 @@ class CART(ProbabilisticClassifier):
             self.tree_ = validated_tree(scaled, codes, *growth, folds)
 
     def _decide(self, X: Floats) -> Decision:
-        shares = self.tree_.shares(self.preprocessing_.apply(X))
+        shares = self.tree_.shares(self.scaling_.apply(X))
         return Decision(shares, first_largest(shares), np.zeros(len(shares)))
+
+    def _importances(self) -> Floats:
+        """Give the fall in Gini's impurity at each variable's splits."""
+        tree, sizes = self.tree_, self.tree_.counts.sum(axis=1)
+        purity, nodes = (
+            np.square(tree.counts).sum(axis=1) / sizes,
+            np.flatnonzero(tree.variable >= 0),
+        )
+        gains = purity[nodes + 1] + purity[tree.right[nodes]] - purity[nodes]
+        totals = np.bincount(tree.variable[nodes], gains, len(self.scaling_.mean))
+        return np.asarray(totals / sizes[0], dtype=float)
 
     def rules(self) -> str:
         """Give the tree as indented text, with cuts in the units of the preprocessed X."""
         self.require_fitted()
         tree, lines, pending = self.tree_, [], [(0, -1, "")]
+        names = self.kept_variables_
         while pending:
             node, depth, condition = pending.pop()
             lines.append("  " * depth + condition)
@@ -100,7 +119,7 @@ class CART(ProbabilisticClassifier):
                     f"{'  ' * (depth + 1)}{leaf} ({counts.max():.0f} of {counts.sum():.0f})"
                 )
                 continue
-            name = self.variables_[column] if self.variables_ else f"variable {column + 1}"
+            name = names[column] if names else f"variable {column + 1}"
             for child, sign in ((tree.right[node], ">="), (node + 1, "<")):
                 pending.append((child, depth + 1, f"{name} {sign} {tree.cut[node]:.6g}"))
         return "\n".join(lines[1:])

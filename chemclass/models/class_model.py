@@ -1,6 +1,7 @@
 """What class models share: each class is learnt from its own rows, and accepts or rejects."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 import numpy as np
@@ -10,11 +11,17 @@ from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.density import Density
 from chemclass.algebra.subspace import Subspace
+from chemclass.errors import Argument, InputError
 from chemclass.measures import codes_in
 from chemclass.measures.checks import check_positive
 from chemclass.measures.labels import class_position, label_array
 from chemclass.models.base import Classifier
+from chemclass.models.model import Drawing
 from chemclass.models.predictions import Decision, Predictions
+from chemclass.steps.base import Step
+from chemclass.steps.chain import parse_steps
+from chemclass.steps.preprocessing import Preprocessing
+from chemclass.storage import stored
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,6 +37,7 @@ def target_and_rest(target: Any) -> NDArray[Any]:
     return label_array([target, f"not {target}"])
 
 
+@stored(None, "class_models thresholds")
 class ClassModel(Classifier, Generic[Space]):
     """Base of the class models. A subclass supplies `_learn_class`.
 
@@ -41,6 +49,8 @@ class ClassModel(Classifier, Generic[Space]):
     alpha: float | None
     class_models_: list[Space]
     _distance_name: ClassVar[str] = "distance"
+    #: The names of the variables that have passed the door.
+    _names_: list[str] | None = None
 
     def _learn_class(
         self,
@@ -57,6 +67,20 @@ class ClassModel(Classifier, Generic[Space]):
         """
         raise NotImplementedError
 
+    def _door_steps(self) -> tuple[Step, ...]:
+        """A selector needs all classes. What follows it is learnt from each class's own rows."""
+        steps = parse_steps(self.row_treatment)
+        return steps[: max((i + 1 for i, step in enumerate(steps) if step.supervised), default=0)]
+
+    def _new_preprocessing(self, X: Floats) -> tuple[Preprocessing, Floats]:
+        steps = parse_steps(self.row_treatment)[len(self._door_steps()) :]
+        return Preprocessing.learn(X, steps, self.scaling, self._names_)
+
+    def _preference(self, responses: Floats) -> Floats:
+        """Measure each response by its own class's threshold, since each has its own scaling."""
+        margins: Floats = responses - self.thresholds_[:, None]
+        return margins
+
     def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
         return responses >= thresholds
 
@@ -68,8 +92,9 @@ class ClassModel(Classifier, Generic[Space]):
         if self.alpha is not None:
             check_positive("alpha", self.alpha, below=1)
         if np.ndim(self.target):
-            raise ValueError(
-                f"target={self.target!r} must be one class, or None for a model of every class."
+            raise InputError(
+                Argument("target", self.target),
+                " must be one class, or None for a model of every class.",
             )
 
     def judged_classes(
@@ -86,7 +111,7 @@ class ClassModel(Classifier, Generic[Space]):
         matches = np.array([label == target or str(label) == str(target) for label in labels])
         if not fitted:
             if not matches.any():
-                raise ValueError(f"target={target!r} is not in y: choose from {labels}.")
+                raise InputError(Argument("target", target), f" is not in y: choose from {labels}.")
             target = labels[matches.argmax()]
         elif target == UNNAMED and not {UNNAMED, f"not {UNNAMED}"} & set(labels):
             raise ValueError(
@@ -102,10 +127,11 @@ class ClassModel(Classifier, Generic[Space]):
 
         `groups` marks replicates, for whatever the model cross-validates by itself.
         """
-        if y is None:
-            self.check_settings()
-            y = [UNNAMED if self.target is None else self.target] * len(inputs.numeric_table(X))
-        return super().fit(X, y, groups)
+        return super().fit(X, y, groups)  # type: ignore[arg-type]
+
+    def _given_classes(self, y: ArrayLike | None, n_rows: int) -> tuple[NDArray[Any], Ints]:
+        only = [UNNAMED if self.target is None else self.target]
+        return super()._given_classes(only * n_rows if y is None else y, n_rows)
 
     def _learn_classes(
         self,
@@ -160,6 +186,27 @@ class ClassModel(Classifier, Generic[Space]):
     ) -> Predictions:
         models, thresholds = self._learn_classes(X, classes, codes, groups, values)
         return Predictions(*self._judge(models, thresholds, held_out), None, len(thresholds))
+
+    def decision_function(self, X: ArrayLike) -> Floats:
+        """Give each response's margin over its threshold, as samples × classes.
+
+        For two classes it is one value a sample, positive where `predict` gives the second. With
+        a `target`, that is "not the target".
+        """
+        return self._by_block(X, self._margins, one_sample=False)
+
+    def _margins(self, X: Floats) -> Floats:
+        decision = self._decide(X)
+        margins = self._preference(decision.responses)
+        if len(margins) > 2:
+            return margins
+        # A sample right on the threshold must still get the sign of its class.
+        size = np.maximum(np.abs(margins[1] - margins[0]) / 2, 1e-300)
+        return np.asarray(np.where(self._best_codes(decision), size, -size))
+
+    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+        caption = "The training samples against the limit of each class model."
+        yield caption, partial(self.plot_acceptance, X, y)
 
     def distances(self, X: ArrayLike) -> Floats:
         """Give minus the responses, as samples × modelled classes; the cut is `-thresholds_`."""

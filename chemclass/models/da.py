@@ -10,15 +10,19 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest
 from chemclass.algebra.gaussians import Gaussians
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.rows import RowTreatment
+from chemclass.algebra.scaling import Scaling
+from chemclass.errors import Argument
 from chemclass.measures.checks import check_option
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.reduction import Components, ReducingClassifier
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 BOUNDARIES = ("linear", "quadratic")
 PRIORS = ("equal", "proportional")
 
 
+@stored("da", "gaussians")
 class DiscriminantAnalysis(ReducingClassifier):
     """Linear or quadratic discriminant analysis (LDA, QDA), on the variables or on PCA scores.
 
@@ -55,6 +59,12 @@ class DiscriminantAnalysis(ReducingClassifier):
 
     tuned_parameter = "n_components"
     tuned_values = range(1, 21)
+    fast_folds = True
+    description = "discriminant analysis"
+    references = (
+        "Fisher, Ann. Eugen. 7, 179 (1936).",
+        "McLachlan, Discriminant Analysis and Statistical Pattern Recognition (Wiley, 1992).",
+    )
     response_name = "probability"
 
     def __init__(
@@ -89,8 +99,9 @@ class DiscriminantAnalysis(ReducingClassifier):
             raise RankError(
                 f"The covariance {whose} is singular: {len(X) if pooled else found.sizes[worst]} "
                 f"sample(s) support only the first {found.rank} of {needed} variables or "
-                "components. Use PCA first, with few components (n_components, or the toolbox's "
-                "num_comp), or drop constant and dependent variables."
+                "components. Use PCA first, with few components (",
+                Argument("n_components", bare=True),
+                ", or the toolbox's num_comp), or drop constant and dependent variables.",
             )
         return found
 
@@ -110,6 +121,9 @@ class DiscriminantAnalysis(ReducingClassifier):
             raise AttributeError("Only boundary='linear' has canonical variables.")
         return self.gaussians_.canonical_loadings()
 
+    def _importances(self) -> Floats:
+        return self._by_variable(self.canonical_loadings_)
+
     def canonical_scores(self, X: ArrayLike) -> Floats:
         """Give samples × (classes − 1) scores; in training their mean is 0 and their variance 1."""
         table = self._new_table(X)
@@ -127,12 +141,13 @@ class DiscriminantAnalysis(ReducingClassifier):
     ) -> Predictions:
         if values is None:
             return super().predict_fold(X, classes, codes, groups, held_out, None)
-        preprocessing, scaled = self._new_preprocessing(X)
+        scaling = Scaling.learn(X, self.scaling)
+        scaled = scaling.apply(X)
         pca = Pca.learn(scaled, max(values))
         if values[0] > pca.rank:
             raise RankError.for_components(values[0], pca.rank, "a training fold")
         loadings = pca.loadings[:, : pca.rank]
         found = self._gaussians(scaled @ loadings, classes, codes, values[0])
         counts = list(takewhile(lambda count: count <= found.rank, values))
-        scores = preprocessing.apply(held_out) @ loadings
+        scores = scaling.apply(held_out) @ loadings
         return Predictions.of_candidates(self._decisions(found, scores, counts))

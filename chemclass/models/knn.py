@@ -11,12 +11,15 @@ from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest, ratio_or_zero
 from chemclass.algebra.distances import DISTANCES, SIMILARITIES, Metric
 from chemclass.algebra.neighbors import Neighbors, Votes, count_votes, nearest
-from chemclass.algebra.rows import RowTreatment
+from chemclass.errors import UnsuitableError
 from chemclass.measures.checks import check_option
 from chemclass.models.base import ProbabilisticClassifier
 from chemclass.models.predictions import Decision, Predictions
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 
+@stored("knn", "rows codes metric")
 class KNN(ProbabilisticClassifier):
     """k nearest neighbours (kNN), for measurements or 0/1 fingerprints.
 
@@ -49,6 +52,10 @@ class KNN(ProbabilisticClassifier):
 
     tuned_parameter = "n_neighbors"
     tuned_values = range(1, 11)
+    fast_folds = True
+    later_is_simpler = True
+    description = "k nearest neighbours (kNN)"
+    references = ("Cover and Hart, IEEE Trans. Inf. Theory 13, 21 (1967).",)
     response_name = "share of votes"
 
     def __init__(
@@ -70,12 +77,12 @@ class KNN(ProbabilisticClassifier):
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         _require_rows(self.n_neighbors, len(X))
-        self.rows_, self.codes_ = self._measurable(self._learn_preprocessing(X)), codes
+        self.rows_, self.codes_ = self._measurable(self._learn_scaling(X)), codes
         self.metric_ = Metric.learn(self.rows_, self.distance)
 
     def _measurable(self, scaled: Floats) -> Floats:
         if self.distance in SIMILARITIES and (wrong := (scaled != 0) & (scaled != 1)).any():
-            raise ValueError(
+            raise UnsuitableError(
                 f"The distance {self.distance!r} needs 0/1 data, but with scaling {self.scaling!r} "
                 f"column {wrong.any(axis=0).argmax() + 1} of X is not. "
                 "Give 0/1 data with scaling 'none', or use 'euclidean'."
@@ -83,7 +90,7 @@ class KNN(ProbabilisticClassifier):
         return scaled
 
     def _search(self, X: Floats, k: int) -> Neighbors:
-        return nearest(self._measurable(self.preprocessing_.apply(X)), self.rows_, self.metric_, k)
+        return nearest(self._measurable(self.scaling_.apply(X)), self.rows_, self.metric_, k)
 
     def neighbors(self, X: ArrayLike | None = None) -> Neighbors:
         """Give the nearest training `rows`, from 0, and their `distances`, as samples × k.
@@ -91,7 +98,7 @@ class KNN(ProbabilisticClassifier):
         Without X, give those of the training rows, each left out of its own neighbours.
         """
         if X is not None:
-            return self._search(self.checked_values(self._new_table(X)), self.n_neighbors)
+            return self._search(self._by_block(X, np.transpose), self.n_neighbors)
         _require_rows(self.n_neighbors, len(self.rows_) - 1)
         found = nearest(self.rows_, self.rows_, self.metric_, self.n_neighbors + 1)
         return found.without(np.arange(len(self.rows_)))
@@ -113,15 +120,15 @@ class KNN(ProbabilisticClassifier):
     def _decide(self, X: Floats) -> Decision:
         return self.vote(self._search(X, self.n_neighbors), [self.n_neighbors])[0]
 
-    def decide(self, X: ArrayLike) -> Decision:
+    def decide(self, X: ArrayLike, training: bool = False) -> Decision:
         """Judge X for `evaluate`. In the training set no row votes for itself."""
-        if self.was_trained_on(X) and self.n_neighbors < len(self.rows_):
-            scaled = self.preprocessing_.apply(self.checked_values(self._new_table(X)))
-            own = np.lexsort(self.rows_.T)[np.lexsort(scaled.T).argsort()]
-            if np.allclose(scaled, self.rows_[own], rtol=1e-9, atol=1e-12):
-                rows, distances = self.neighbors()
-                found = Neighbors(rows[own], distances[own])
-                return self.vote(found, [self.n_neighbors])[0]
+        if training and self.n_neighbors < len(self.rows_):
+            scaled = self.scaling_.apply(self._by_block(X, np.transpose))
+            if scaled.shape == self.rows_.shape:
+                own = np.lexsort(self.rows_.T)[np.lexsort(scaled.T).argsort()]
+                if np.allclose(scaled, self.rows_[own], rtol=1e-9, atol=1e-12):
+                    rows, distances = self.neighbors()
+                    return self.vote(Neighbors(rows[own], distances[own]), [self.n_neighbors])[0]
         return super().decide(X)
 
     def predict_fold(

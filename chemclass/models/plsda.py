@@ -1,41 +1,51 @@
 """Partial least squares discriminant analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit, log_expit
 from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from chemclass import inputs
-from chemclass.algebra import limits
-from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, first_largest
-from chemclass.algebra.folds import Fold
+from chemclass.algebra import limits, thresholds
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot
+from chemclass.algebra.folds import Fold, fold_weights
 from chemclass.algebra.pls import fit_pls, rotations, selectivity_ratio, vip
 from chemclass.algebra.pls_folds import held_out_batches
 from chemclass.algebra.pls_residuals import held_out_q
-from chemclass.algebra.rows import Rows, RowTreatment, learns, parse_steps
-from chemclass.algebra.thresholds import NormalCurves, bayes_thresholds, log_odds, unit_shift
-from chemclass.measures import youden_threshold
+from chemclass.algebra.thresholds import NormalCurves, log_odds, unit_shift, youden_thresholds
 from chemclass.measures.checks import check_option
-from chemclass.models.base import ProbabilisticClassifier
+from chemclass.models.base import BatchedClassifier, ProbabilisticClassifier
 from chemclass.models.diagnostics import Diagnostics
+from chemclass.models.latent import Latent, LatentVariables
+from chemclass.models.model import Drawing
 from chemclass.models.predictions import Decision, Predictions
+from chemclass.models.rules import RULES, Calibration, Rule
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from chemclass.plots.style import AxesArray, AxesLike, AxLike
 
-ASSIGNMENTS = ("bayes", "max", "argmax")
 
-
-class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClassifier):  # type: ignore[misc]
+@stored(
+    "plsda",
+    "x_scores y_scores x_loadings y_loadings x_weights x_rotations coefficients normal_curves "
+    "response_shift thresholds q_limit new_q_limit",
+)
+class PLSDA(
+    ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
+    TransformerMixin,  # type: ignore[misc]
+    ProbabilisticClassifier,
+    BatchedClassifier,
+    LatentVariables,
+):
     """Partial least squares discriminant analysis (PLS-DA).
 
     NIPALS PLS2 on 0/1 class membership, with the numbers of the Classification toolbox.
@@ -84,6 +94,10 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
 
     tuned_parameter = "n_components"
     tuned_values = range(1, 21)
+    fast_folds = True
+    description = "partial least squares discriminant analysis (PLS-DA)"
+    references = ("Ballabio and Consonni, Anal. Methods 5, 3790 (2013).",)
+    _rules: ClassVar[Mapping[str, Rule]] = RULES
 
     def __init__(
         self,
@@ -102,13 +116,12 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
     def check_settings(self) -> None:
         super().check_settings()
         inputs.whole_number("n_components", self.n_components)
-        check_option("assignment", self.assignment, ASSIGNMENTS)
+        check_option("assignment", self.assignment, self._rules)
         check_option("threshold", self.threshold, ("bayes", "youden"))
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
-        scaled = self._learn_preprocessing(X)
-        n_classes, columns = len(self.classes_), self.preprocessing_.columns
-        pls = fit_pls(scaled, columns, codes, n_classes, self.n_components)
+        scaled, n_classes = self._learn_scaling(X), len(self.classes_)
+        pls = fit_pls(scaled, self.scaling_, codes, n_classes, self.n_components)
         self.keep_training_rows(scaled, codes, groups)
         self.x_scores_, self.y_scores_ = pls.T, pls.U
         self.x_loadings_, self.y_loadings_, self.x_weights_ = pls.P, pls.Q, pls.W
@@ -117,7 +130,7 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         self.normal_curves_ = np.array(pls.curves)[:, -1]
         self.response_shift_ = unit_shift(np.bincount(codes)[:, None], self._curves)[:, 0]
         if self.threshold == "youden":
-            self.thresholds_ = _youden_thresholds(pls.Q @ pls.T.T, codes)
+            self.thresholds_ = youden_thresholds(pls.Q @ pls.T.T, one_hot(codes, n_classes))
         else:
             self.thresholds_ = self._thresholds(NormalCurves(*self.normal_curves_))
 
@@ -126,22 +139,17 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         self._training_ = scaled, codes, groups
 
     def _thresholds(self, curves: NormalCurves) -> Floats:
-        return bayes_thresholds(curves)
-
-    def _likelihood(self, responses: Floats, curves: NormalCurves) -> Floats:
-        """Give something that rises with each class's probability."""
-        return log_odds(responses, curves)
+        return thresholds.bayes_thresholds(curves)
 
     @property
     def _curves(self) -> NormalCurves:
         return NormalCurves(*self.normal_curves_[..., None])
 
     def _respond(self, X: Floats) -> Floats:
-        columns = self.preprocessing_.columns
         # Scaling the coefficients spares a scaled copy of X.
-        slopes = self.coefficients_ / columns.divisor[:, None]
-        responses: Floats = slopes.T @ self.preprocessing_.rows.apply(X).T
-        responses -= (columns.offset @ slopes)[:, None]
+        slopes = self.coefficients_ / self.scaling_.divisor[:, None]
+        responses: Floats = slopes.T @ X.T
+        responses -= (self.scaling_.offset @ slopes)[:, None]
         return responses
 
     def _decide(self, X: Floats) -> Decision:
@@ -149,17 +157,11 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         return Decision(responses, self._accept(responses), self.response_shift_)
 
     def _accept(self, responses: Floats) -> Bools:
-        if self.assignment == "bayes":
-            return responses > self.thresholds_[:, None]
-        return self._largest(responses, self._curves, self.response_shift_[:, None])
-
-    def _largest(self, responses: Floats, curves: NormalCurves, shift: Floats) -> Bools:
-        if self.assignment == "max":
-            return first_largest(self._likelihood(responses, curves))
-        return first_largest(responses + shift)
+        training = self._curves, self.response_shift_[:, None], self.thresholds_[:, None]
+        return self._rules[self.assignment](responses, Calibration(*training))
 
     def _preference(self, responses: Floats) -> Floats:
-        return self._likelihood(responses, self._curves)
+        return log_odds(responses, self._curves)
 
     def _log_probabilities(self, responses: Floats) -> Floats:
         return log_expit(log_odds(responses, self._curves))
@@ -171,7 +173,7 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
     def transform(self, X: ArrayLike) -> Floats:
         """Give the scores, as samples × components."""
         return self._by_block(
-            X, lambda block: (self.preprocessing_.apply(block) @ self.x_rotations_).T, False
+            X, lambda block: (self.scaling_.apply(block) @ self.x_rotations_).T, False
         )
 
     @property
@@ -179,20 +181,29 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         """What scikit-learn's mixin needs to name the scores."""
         return int(self.x_scores_.shape[1])
 
-    def diagnostics(self, X: ArrayLike) -> Diagnostics:
-        """Give scores, leverage, T² and Q; new samples are held against `new_q_limit_`."""
-        scaled = self._by_block(X, lambda block: self.preprocessing_.apply(block).T)
-        n = len(self.x_scores_)
-        return Diagnostics(
-            scaled,
-            scaled @ self.x_rotations_,
+    def _latent(self, of: Any) -> Latent:
+        # A model loaded from a file has its training scores, but not their classes.
+        n, training = len(self.x_scores_), vars(self).get("_training_")
+        return Latent(
+            self.scaling_,
+            self.x_rotations_,
             self.x_loadings_,
             self._score_squares / (n - 1),
+            self.explained_x_variance_,
             n,
-            self.t2_limit_,
-            self.q_limit_ if self.was_trained_on(X) else self.new_q_limit_,
-            self.variables_,
+            self.kept_variables_,
+            self.x_scores_,
+            training and self.classes_[training[1]],
         )
+
+    def _q_limit(self, latent: Latent, training: bool) -> float:
+        return self.q_limit_ if training else self.new_q_limit_
+
+    def _screened(self, X: ArrayLike, kind: str) -> Diagnostics:
+        return self.diagnostics(X, kind)
+
+    def _importances(self) -> Floats:
+        return self.vip_
 
     @property
     def _score_squares(self) -> Floats:
@@ -201,7 +212,7 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
 
     @property
     def explained_x_variance_(self) -> Floats:
-        total = self.preprocessing_.columns.squares(len(self.x_scores_)).sum()
+        total = self.scaling_.squares(len(self.x_scores_)).sum()
         shares: Floats = self._score_squares * np.square(self.x_loadings_).sum(axis=0) / total
         return shares
 
@@ -217,7 +228,7 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
 
     @property
     def selectivity_ratio_(self) -> Floats:
-        squares = self.preprocessing_.columns.squares(len(self.x_scores_))
+        squares = self.scaling_.squares(len(self.x_scores_))
         return selectivity_ratio(self.x_loadings_, self.y_loadings_, self._score_squares, squares)
 
     @property
@@ -231,55 +242,27 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
     @cached_property
     def new_q_limit_(self) -> float:
         scaled, codes, groups = self._training_
-        treated = self.preprocessing_.columns.restore(scaled)
+        treated = self.scaling_.restore(scaled)
         q = held_out_q(treated, codes, groups, self.scaling, self.x_scores_.shape[1])
         return limits.empirical_limit(q) if len(q) else self.q_limit_
-
-    def plot_scores(
-        self,
-        X: ArrayLike | None = None,
-        y: ArrayLike | None = None,
-        ax: "AxLike" = None,
-        **options: Any,
-    ) -> "Axes":
-        """Draw the scores of X or of the training rows; see `chemclass.plots.plot_scores`."""
-        from chemclass.plots import plot_scores
-
-        check_is_fitted(self)
-        # A model loaded from a file has its training scores, but not their classes.
-        if X is None and y is None and hasattr(self, "_training_"):
-            y = self.classes_[self._training_[1]]
-        return plot_scores(self, X, y, ax, **options)
-
-    def plot_loadings(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
-        """Draw a panel of loadings per component; see `chemclass.plots.plot_loadings`."""
-        from chemclass.plots import plot_loadings
-
-        check_is_fitted(self)
-        return plot_loadings(self, axes, **options)
 
     def plot_coefficients(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
         """Draw a panel of coefficients per class; see `chemclass.plots.plot_coefficients`."""
         from chemclass.plots import plot_coefficients
 
-        check_is_fitted(self)
         return plot_coefficients(self, axes, **options)
 
     def plot_vip(self, ax: "AxLike" = None, **options: Any) -> "Axes":
         """Draw each variable's VIP; see `chemclass.plots.plot_vip`."""
         from chemclass.plots import plot_vip
 
-        check_is_fitted(self)
         return plot_vip(self, ax, **options)
 
-    def learnt_state(self) -> dict[str, Any]:
-        lazy = {"q_limit_": self.q_limit_, "new_q_limit_": self.new_q_limit_}
-        return super().learnt_state() | lazy
+    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+        yield from super().figures(X, y)
+        yield "Variable importance in projection (VIP).", self.plot_vip
+        yield "Coefficients of the preprocessed variables.", self.plot_coefficients
 
-    def _folds_share_work(self) -> bool:
-        return self.threshold != "youden"
-
-    @available_if(_folds_share_work)  # type: ignore[untyped-decorator]
     def predict_folds(
         self,
         X: Floats,
@@ -289,72 +272,37 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         values: Sequence[int] | None,
         with_responses: bool = True,
     ) -> Predictions:
-        """Do what `predict_fold` does, for all folds and all labellings (labellings, rows).
-
-        Without `with_responses`, they are NaN and take no memory.
-        """
-        steps, parts = parse_steps(self.row_treatment), []
-        wanted = values, with_responses
-        if not learns(steps):
-            treated = Rows.learn(X, steps)[1]
-            return self._predict_treated(treated, len(classes), labellings, folds, *wanted)
-        for fold in folds:
-            treated = Rows.learn(X[fold.train(len(X))], steps)[0].apply(X)
-            parts.append(self._predict_treated(treated, len(classes), labellings, [fold], *wanted))
-        return Predictions.joined(parts, axis=-1)
-
-    def predict_fold(
-        self,
-        X: Floats,
-        classes: NDArray[Any],
-        codes: Ints,
-        groups: Ints | None,
-        held_out: Floats,
-        values: Sequence[int] | None,
-    ) -> Predictions:
-        rows, treated = Rows.learn(X, parse_steps(self.row_treatment))
-        treated = np.vstack([treated, rows.apply(held_out)])
-        n, everyone = len(X), np.arange(len(treated))
-        labelling = np.pad(codes, (0, len(held_out)))[None]
-        fold = Fold(everyone, (everyone < n).astype(np.uint8))
-        found = self._predict_treated(treated, len(classes), labelling, [fold], values).at(0)
-        if self.threshold == "youden" and self.assignment == "bayes":
-            cuts = np.array([_youden_thresholds(model[:, :n], codes) for model in found.responses])
-            found = found._replace(accepted=found.responses > cuts[..., None])
-        return found.at(np.s_[..., n:])
-
-    def _predict_treated(
-        self,
-        X: Floats,
-        n_classes: int,
-        labellings: Ints,
-        folds: Sequence[Fold],
-        values: Sequence[int] | None,
-        with_responses: bool = True,
-    ) -> Predictions:
-        counts = [self.n_components] if values is None else list(values)
+        counts, n_classes = [self.n_components] if values is None else list(values), len(classes)
         starts, rank = [0, *accumulate(len(fold.test) for fold in folds)], min(X.shape)
         shape = (len(labellings), len(counts), n_classes, starts[-1])
         accepted = np.empty(shape, dtype=bool)
         kept = np.empty(shape) if with_responses else np.broadcast_to(np.nan, shape)
         shifts = np.empty((len(labellings), 1, n_classes, len(folds)))
-        for batch in held_out_batches(X, labellings, n_classes, folds, self.scaling, counts):
+        has_cuts, rule = self.assignment == "bayes", self._rules[self.assignment]
+        youden, asked = has_cuts and self.threshold == "youden", folds
+        if youden:  # It needs the training responses too, so those rows follow the held-out ones.
+            pairs = zip(folds, fold_weights(folds, len(X)), strict=True)
+            asked = [Fold(np.append(f.test, f.train(len(X))), weights) for f, weights in pairs]
+        for batch in held_out_batches(X, labellings, n_classes, asked, self.scaling, counts):
             rank, curves = min(rank, batch.rank), batch.curves
             shift = unit_shift(
                 batch.class_sizes[:, None], NormalCurves(*(m[:, :1] for m in curves))
             )
             shifts[batch.labellings, ..., batch.folds] = shift
-            thresholds = self._thresholds(curves) if self.assignment == "bayes" else None
+            all_cuts = self._thresholds(curves) if has_cuts and not youden else None
             for i, responses in enumerate(batch.responses):
                 fold, own = batch.folds.start + i, np.s_[..., i, None]
+                cuts, size = None if all_cuts is None else all_cuts[own], len(folds[fold].test)
+                if youden:
+                    member = one_hot(
+                        labellings[batch.labellings][:, asked[fold].test[size:]], n_classes
+                    )
+                    cuts = youden_thresholds(responses[..., size:], member[:, None])[..., None]
+                training = Calibration(NormalCurves(*(m[own] for m in curves)), shift[own], cuts)
                 rows = np.s_[batch.labellings, ..., starts[fold] : starts[fold + 1]]
-                if thresholds is not None:
-                    np.greater(responses, thresholds[own], out=accepted[rows])
-                else:
-                    own_curves = NormalCurves(*(moment[own] for moment in curves))
-                    accepted[rows] = self._largest(responses, own_curves, shift[own])
+                accepted[rows] = rule(responses[..., :size], training)
                 if with_responses:
-                    kept[rows] = responses
+                    kept[rows] = responses[..., :size]
 
         usable = sum(count <= rank for count in counts)
         if not usable:
@@ -363,7 +311,3 @@ class PLSDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ProbabilisticClas
         advisable = max(1, sum(count < rank for count in counts))
         shifts = np.repeat(shifts, np.diff(starts), axis=-1)
         return Predictions(kept[:, :usable], accepted[:, :usable], shifts, advisable)
-
-
-def _youden_thresholds(responses: Floats, codes: Ints) -> Floats:
-    return np.array([youden_threshold(codes == g, row) for g, row in enumerate(responses)])

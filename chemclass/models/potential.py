@@ -8,10 +8,12 @@ import numpy as np
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.density import Density, percentile_neighbours
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.rows import RowTreatment
+from chemclass.errors import Argument, InputError
 from chemclass.measures.checks import check_positive
 from chemclass.models.class_model import ClassModel
 from chemclass.models.reduction import Components, check_components
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 # Far beyond any use; the squares of more extreme smoothings would overflow.
 SMOOTHING_RANGE = (1e-6, 1e6)
@@ -21,15 +23,18 @@ def check_smoothing(name: str, value: Any) -> None:
     least, most = SMOOTHING_RANGE
     check_positive(name, value, below=most)
     if value < least:
-        raise ValueError(f"{name}={value!r} must be at least {least:g}; 0.1 to 1.2 is usual.")
+        raise InputError(
+            Argument(name, value), f" must be at least {least:g}; 0.1 to 1.2 is usual."
+        )
 
 
 def check_percentile(name: str, value: Any) -> None:
     check_positive(name, value)
     if value > 100:
-        raise ValueError(f"{name}={value!r} must be a percentage of at most 100, such as 95.")
+        raise InputError(Argument(name, value), " must be a percentage of at most 100, such as 95.")
 
 
+@stored("potential")
 class PotentialFunctions(ClassModel[Density]):
     """Potential functions: a Gaussian kernel density of each class, which accepts where it is high.
 
@@ -69,6 +74,10 @@ class PotentialFunctions(ClassModel[Density]):
 
     tuned_parameter = "smoothing"
     tuned_values = tuple(step / 10 for step in range(1, 13))
+    fast_folds = True
+    later_is_simpler = True
+    description = "class modelling by potential functions"
+    references = ("Forina, Armanino, Leardi and Drava, J. Chemometrics 5, 435 (1991).",)
     response_name = "log potential"
     _distance_name = "minus log potential"
 
@@ -140,11 +149,6 @@ class PotentialFunctions(ClassModel[Density]):
 
     def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
         return responses > thresholds
-
-    def _preference(self, responses: Floats) -> Floats:
-        """Measure each potential by its own class's threshold, since each has its own scaling."""
-        margins: Floats = responses - self.thresholds_[:, None]
-        return margins
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

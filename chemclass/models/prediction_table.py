@@ -6,13 +6,13 @@ import numpy as np
 
 from chemclass.algebra.arrays import sole_class
 from chemclass.measures import decode_labels
-from chemclass.models.base import Classifier
+from chemclass.models.protocol import adapt
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-def prediction_table(model: Classifier, X: Any) -> "pd.DataFrame":
+def prediction_table(model: Any, X: Any) -> "pd.DataFrame":
     """Give each sample's class, the reason if it has none, its responses and its T² and Q.
 
     A DataFrame's index names the samples. T² and Q are left out for a model without them.
@@ -25,8 +25,9 @@ def prediction_table(model: Classifier, X: Any) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    # As `assign` does, take every row for a new one, even in a copy of the training set.
-    responses, accepted, _ = Classifier.decide(model, X)
+    adapted = adapt(model)
+    model, rows = adapted.whole, adapted.through_head(X)
+    responses, accepted, _ = model.decide(rows)
     codes, names = sole_class(accepted), model.classes_.astype(str)
     reasons = np.full(len(codes), "", dtype=object)
     for row in np.flatnonzero(codes < 0):
@@ -34,8 +35,7 @@ def prediction_table(model: Classifier, X: Any) -> "pd.DataFrame":
         reasons[row] = f"accepted by several: {takers}" if takers else "accepted by no class"
     columns = {"class": decode_labels(model.classes_, codes), "reason": reasons}
     columns |= {f"{model.response_name} {n}": r for n, r in zip(names, responses, strict=True)}
-    if hasattr(model, "diagnostics"):
-        found = model.diagnostics(X)
+    if found := model._screened(rows, "training" if model.is_training(rows) else "test"):
         columns |= {name: getattr(found, name) for name in ("t2", "q", "beyond_t2", "beyond_q")}
     ids = X.index if isinstance(X, pd.DataFrame) else range(1, len(codes) + 1)
     return pd.DataFrame(columns, index=pd.Index(ids, name="id"))

@@ -1,11 +1,18 @@
 """An optional PCA between the preprocessing and a classifier."""
 
-from typing import Literal
+from collections.abc import Iterator
+from typing import Any, Literal
+
+from numpy.typing import ArrayLike
 
 from chemclass import inputs
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.pca import Pca
+from chemclass.errors import Argument, InputError
 from chemclass.models.base import ProbabilisticClassifier
+from chemclass.models.latent import Latent, LatentVariables
+from chemclass.models.model import Drawing
+from chemclass.storage import stored
 
 Components = int | Literal["auto"] | None
 
@@ -15,7 +22,8 @@ def check_components(n_components: Components) -> None:
         inputs.whole_number("n_components", n_components)
 
 
-class ReducingClassifier(ProbabilisticClassifier):
+@stored(None, "pca x_scores")
+class ReducingClassifier(ProbabilisticClassifier, LatentVariables):
     """A classifier of PCA scores, or of the preprocessed variables if `n_components` is None."""
 
     n_components: Components
@@ -25,12 +33,29 @@ class ReducingClassifier(ProbabilisticClassifier):
         check_components(self.n_components)
 
     def _learn_features(self, X: Floats) -> Floats:
-        scaled = self._learn_preprocessing(X)
+        scaled = self._learn_scaling(X)
         self.pca_ = None if self.n_components is None else Pca.reduce(scaled, self.n_components)
-        return self._reduced(scaled)
+        features = self._reduced(scaled)
+        self.x_scores_ = None if self.pca_ is None else features
+        return features
+
+    def _latent(self, of: Any) -> Latent:
+        if self.pca_ is None:
+            raise InputError("This model has no components: set ", Argument("n_components"), ".")
+        known = self.kept_variables_, vars(self).get("x_scores_")
+        return Latent.of_pca(self.scaling_, self.pca_, self.pca_.loadings.shape[1], *known)
+
+    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+        yield from super().figures(X, y) if self.pca_ else ()
+
+    def _by_variable(self, weights: Floats) -> Floats:
+        """Give the length of each autoscaled variable's weights, from (features, functions)."""
+        weights = weights if self.pca_ is None else self.pca_.loadings @ weights
+        lengths: Floats = (weights**2).sum(axis=1) ** 0.5 * self.scaling_.sd / self.scaling_.divisor
+        return lengths
 
     def _reduced(self, scaled: Floats) -> Floats:
         return scaled if self.pca_ is None else scaled @ self.pca_.loadings
 
     def _features(self, X: Floats) -> Floats:
-        return self._reduced(self.preprocessing_.apply(X))
+        return self._reduced(self.scaling_.apply(X))

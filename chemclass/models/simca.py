@@ -10,14 +10,16 @@ from scipy.special import chdtri
 from chemclass.algebra import limits
 from chemclass.algebra.arrays import Floats, ratio_or_zero
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.rows import RowTreatment
 from chemclass.algebra.subspace import Subspace, chi_square_moments
 from chemclass.models.subspace_model import SubspaceModel
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 if TYPE_CHECKING:
     from chemclass.plots.style import AxesArray, AxesLike
 
 
+@stored("simca")
 class SIMCA(SubspaceModel):
     """SIMCA: a PCA of each class, which accepts the samples that are near it in T² and Q.
 
@@ -52,6 +54,13 @@ class SIMCA(SubspaceModel):
     >>> SIMCA(n_components=2, target=0, alpha=0.05).fit(X, y).assign(X[[0, 177]]).tolist()
     [0, 'not 0']
     """
+
+    fast_folds = True
+    description = "soft independent modelling of class analogy (SIMCA)"
+    references = (
+        "Wold, Pattern Recognition 8, 127 (1976).",
+        "Pomerantsev and Rodionova, J. Chemometrics 28, 429 (2014).",
+    )
 
     def __init__(
         self,

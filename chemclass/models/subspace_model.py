@@ -1,10 +1,10 @@
 """What SIMCA and UNEQ share: a PCA of each class, and the toolbox's threshold on its distance."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.utils.metaestimators import available_if
 
 from chemclass import inputs
 from chemclass.algebra import limits
@@ -12,8 +12,12 @@ from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.subspace import Subspace
 from chemclass.measures import balanced_threshold, sweep_rates
+from chemclass.measures.labels import class_position
 from chemclass.models.class_model import ClassModel
 from chemclass.models.diagnostics import Diagnostics
+from chemclass.models.latent import Latent, LatentVariables
+from chemclass.steps.preprocessing import Preprocessing
+from chemclass.storage import stored
 
 
 def distance_sweep(member: Bools, distances: Floats) -> tuple[Floats, Floats, Floats]:
@@ -22,7 +26,8 @@ def distance_sweep(member: Bools, distances: Floats) -> tuple[Floats, Floats, Fl
     return cuts, *sweep_rates(member, -distances, -cuts)
 
 
-class SubspaceModel(ClassModel[Subspace]):
+@stored(None, "member_scores")
+class SubspaceModel(ClassModel[Subspace], LatentVariables):
     """Base of SIMCA and UNEQ, which differ in the distance and in its limit at a given alpha."""
 
     n_components: int
@@ -71,25 +76,21 @@ class SubspaceModel(ClassModel[Subspace]):
 
     def _preference(self, responses: Floats) -> Floats:
         """Measure each distance by its own class's limit."""
-        relative: Floats = responses / np.abs(self.thresholds_[:, None])
+        relative: Floats = super()._preference(responses) / np.abs(self.thresholds_[:, None])
         return relative
 
-    def _has_one_model(self) -> bool:
-        return len(getattr(self, "class_models_", ())) < 2
+    def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+        super()._learn(X, codes, groups)
+        spaces = enumerate(self.class_models_)
+        self.member_scores_ = [space.project(X[codes == g]).scores for g, space in spaces]
 
-    @available_if(_has_one_model)  # type: ignore[untyped-decorator]
-    def diagnostics(self, X: ArrayLike) -> Diagnostics:
-        """Give scores, leverage, T² and Q on the target's PCA, if there is a single model."""
-        rows = self._by_block(X, np.transpose)
-        (space,) = self.class_models_
-        found, n, count = space.project(rows), space.pca.n_samples, int(space.counts[0])
-        return Diagnostics(
-            found.scaled,
-            found.scores,
-            found.loadings,
-            found.variances,
-            n,
-            limits.t2_limit(n, count),
-            limits.q_limit(space.pca.eigenvalues[count:]),
-            self.variables_,
-        )
+    def _latent(self, of: Any) -> Latent:
+        g = 0 if of is None else class_position(self.classes_[: len(self.class_models_)], of)
+        space, scores = self.class_models_[g], vars(self).get("member_scores_")
+        assert isinstance(space.preprocessing, Preprocessing)
+        names = space.preprocessing.rows.names(self.kept_variables_)
+        known = (scores[g], self.classes_[[g] * len(scores[g])]) if scores else ()
+        return Latent.of_pca(space.preprocessing, space.pca, int(space.counts[0]), names, *known)
+
+    def _screened(self, X: ArrayLike, kind: str) -> Diagnostics | None:
+        return self.diagnostics(X, kind) if len(self.class_models_) == 1 else None

@@ -12,14 +12,16 @@ from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, first_largest, one_hot
 from chemclass.algebra.folds import deal
 from chemclass.algebra.machines import KERNELS, Kernel, Machines, fit_machines, platt_sigmoid
-from chemclass.algebra.rows import RowTreatment
 from chemclass.measures.checks import check_option, check_positive
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.reduction import Components, ReducingClassifier
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 _PLATT_FOLDS = 5
 
 
+@stored("svm", "machines sigmoids")
 class SVM(ReducingClassifier):
     """Support vector machine (SVM), on the variables or on PCA scores.
 
@@ -62,6 +64,12 @@ class SVM(ReducingClassifier):
 
     tuned_parameter = "C"
     tuned_values = (0.1, 1.0, 10.0, 100.0, 1000.0)
+    fast_folds = True
+    description = "a support vector machine (SVM)"
+    references = (
+        "Cortes and Vapnik, Mach. Learn. 20, 273 (1995).",
+        "Platt, in Advances in Large Margin Classifiers (MIT Press, 1999).",
+    )
     response_name = "decision value"
 
     def __init__(
@@ -110,6 +118,10 @@ class SVM(ReducingClassifier):
 
     def _decide(self, X: Floats) -> Decision:
         return _decision(self.machines_, self._features(X))
+
+    def _importances(self) -> Floats:
+        linear = self.kernel == "linear"
+        return self._by_variable(self.machines_.weights.T) if linear else super()._importances()
 
     def _log_odds(self, responses: Floats) -> Floats:
         slopes, intercepts = self.sigmoids_.T[..., None]

@@ -6,11 +6,13 @@ import numpy as np
 
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.limits import t2_limit
-from chemclass.algebra.rows import RowTreatment
 from chemclass.algebra.subspace import Subspace
 from chemclass.models.subspace_model import SubspaceModel
+from chemclass.steps.chain import RowTreatment
+from chemclass.storage import stored
 
 
+@stored("uneq")
 class UNEQ(SubspaceModel):
     """UNEQ: a normal model of each class's PCA scores, which accepts samples by Hotelling's T².
 
@@ -42,6 +44,10 @@ class UNEQ(SubspaceModel):
     >>> UNEQ(n_components=5).fit(X[y == 0]).assign(X[[0, 177]]).tolist()
     ['target', 'not target']
     """
+
+    fast_folds = True
+    description = "class modelling by unequal dispersed classes (UNEQ)"
+    references = ("Derde and Massart, Anal. Chim. Acta 184, 33 (1986).",)
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """The scores of a latent-variable model, with an ellipse around each class."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,28 +12,34 @@ from chemclass.plots.style import GUIDE, AxLike
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from chemclass.models.plsda import PLSDA
+    from chemclass.models.latent import Latent, LatentVariables
 
 
 def plot_scores(
-    model: "PLSDA",
+    model: "LatentVariables",
     X: ArrayLike | None = None,
     y: ArrayLike | None = None,
     ax: AxLike = None,
     *,
     components: int | Sequence[int] | None = None,
     ellipses: bool = True,
+    of: Any = None,
 ) -> "Axes":
     """Draw the scores of X, or of the training rows, coloured by the classes y.
 
     `components` counts from 1 and is by default the first two. A single component is drawn
-    against the sample number. The ellipses are those of `class_ellipse`.
+    against the sample number. The ellipses are those of `class_ellipse`. For SIMCA and UNEQ,
+    `of` is the class whose components are shown; by default the first.
     """
-    names = component_names(model, components)
+    latent = model.latent(of)
+    names = component_names(latent, components)
     if len(names) > 2:
         raise ValueError(f"components={components!r}: a figure of scores takes one or two.")
-    points = (model.x_scores_ if X is None else np.asarray(model.transform(X)))[:, list(names)]
-    classes = split_by_class(y, len(points), model.classes_.tolist())
+    scores = latent.scores if X is None else model.scores(X, of)
+    if scores is None:
+        raise ValueError("This model does not hold its training scores: give X.")
+    points, y = scores[:, list(names)], latent.labels if X is None and y is None else y
+    classes = split_by_class(y, len(points), vars(model).get("classes_", ()))
     ax = axes_with_legend(ax, classes, (4.8, 4.2))
     ax.axhline(0, **GUIDE)
     titles, title = list(names.values()), "Training scores" if X is None else "Scores"
@@ -69,9 +75,9 @@ def class_ellipse(points: ArrayLike) -> NDArray[np.float64]:
     return outline
 
 
-def component_names(model: "PLSDA", components: int | Sequence[int] | None) -> dict[int, str]:
+def component_names(latent: "Latent", components: int | Sequence[int] | None) -> dict[int, str]:
     """Give each chosen component's column, and its name with the variance that it explains."""
-    shares = model.explained_x_variance_
+    shares = latent.explained
     numbers = np.arange(1, len(shares) + 1)
     chosen = numbers[:2] if components is None else np.ravel(components)
     if chosen.dtype.kind not in "iu" or not np.isin(chosen, numbers).all():

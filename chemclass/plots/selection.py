@@ -31,13 +31,13 @@ def plot_selection(selection: "Selection", ax: AxLike = None) -> "Axes":
     )
     for label, rates, style, color in curves:
         ax.plot(positions, rates, style, color=color, label=label, ms=4, lw=1.1, clip_on=False)
-    chosen = values.index(selection.best)
+    chosen = selection.chosen
     ax.axvline(positions[chosen], **LIMIT, label=f"chosen: {names[chosen]}")
     if counts:
         ax.locator_params(axis="x", integer=True, min_n_ticks=1, steps=[1, 2, 5, 10])
     else:
         ax.set_xticks(positions[::stride], names[::stride], rotation=0 if upright else 90)
-    components = selection.parameter.endswith("n_components")
+    components = counts and selection.parameter.endswith("n_components")
     xlabel = "Components" if components else label_text(selection.parameter, 50)
     # The legend gets a strip of its own above the curves.
     top = 1.4 * max(selection.error_rate.max(), selection.not_ass.max(), *selection.er, 0.01)

@@ -19,25 +19,28 @@ from chemclass.plots.variable_axis import Floats, VariableAxis
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from chemclass.models.latent import Latent, LatentVariables
     from chemclass.models.plsda import PLSDA
     from chemclass.validation.jackknife import Jackknife
 
 
 def plot_loadings(
-    model: "PLSDA",
+    model: "LatentVariables",
     axes: AxesLike = None,
     *,
     components: int | Sequence[int] | None = None,
     variables: Sequence[Any] | None = None,
+    of: Any = None,
 ) -> AxesArray:
-    """Draw `x_loadings_`, a panel for each of `components` (from 1; by default the first two).
+    """Draw the loadings, a panel for each of `components` (from 1; by default the first two).
 
     `variables` gives names or wavelengths in place of the columns that the model was fitted on.
     """
-    names, axis = component_names(model, components), _axis(model, variables)
+    latent = model.latent(of)
+    names, axis = component_names(latent, components), _axis(latent, variables)
     panels = axis.panels(axes, len(names))
     for ax, (column, name) in zip(panels, names.items(), strict=True):
-        axis.draw(ax, model.x_loadings_[:, column], NEUTRAL)
+        axis.draw(ax, latent.loadings[:, column], NEUTRAL)
         ax.set_ylabel("Loading")
         ax.set_title(name, fontsize="medium")
     return panels
@@ -47,7 +50,7 @@ def plot_coefficients(
     model: "PLSDA", axes: AxesLike = None, *, variables: Sequence[Any] | None = None
 ) -> AxesArray:
     """Draw `coefficients_`, which apply to the preprocessed variables, a panel per class."""
-    axis = _axis(model, variables)
+    axis = _axis(model.latent(), variables)
     panels = axis.panels(axes, len(model.classes_))
     for g, ax in enumerate(panels):
         _draw_coefficients(ax, axis, model.classes_, g, model.coefficients_)
@@ -58,7 +61,7 @@ def plot_vip(
     model: "PLSDA", ax: AxLike = None, *, variables: Sequence[Any] | None = None
 ) -> "Axes":
     """Draw `vip_`, with a dashed line at 1, the root mean square of any model's VIP."""
-    axis = _axis(model, variables)
+    axis = _axis(model.latent(), variables)
     panel: Axes = axis.panels(ax, 1)[0]
     _draw_vip(panel, axis, model.vip_)
     return panel
@@ -79,9 +82,9 @@ def plot_jackknife(
     return panels
 
 
-def _axis(model: "PLSDA", variables: Sequence[Any] | None) -> VariableAxis:
-    names = model.variables_ if variables is None else variables
-    return VariableAxis.of(names, model.n_features_in_)
+def _axis(latent: "Latent", variables: Sequence[Any] | None) -> VariableAxis:
+    names = latent.variables if variables is None else variables
+    return VariableAxis.of(names, len(latent.loadings))
 
 
 def _draw_vip(

@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from chemclass import plots
 from chemclass.models.diagnostics import Diagnostics
+from chemclass.models.protocol import adapt
 from chemclass.plots.variable_axis import MAX_BARS
-from chemclass.validation.estimators import through_steps
 from chemclass.validation.evaluation import Evaluation
 
 if TYPE_CHECKING:
@@ -82,17 +82,10 @@ def model_pictures(analysis: "Analysis") -> Iterator[Picture]:
     if np.shape(X)[1] > MAX_BARS:
         yield picture(profiles, "Class means of the training data, as given.")
     yield picture(partial(profiles, scaled=True), "Class means of the autoscaled training data.")
-    model, rows = through_steps(analysis.model, X)
-    if hasattr(model, "plot_acceptance"):
-        caption = "The training samples against the limit of each class model."
-        yield picture(partial(model.plot_acceptance, rows, y), caption)
-    if not hasattr(model, "plot_vip"):
-        return
-    seen = "" if model is analysis.model else " The variables are those that reach the last step."
-    yield picture(partial(model.plot_scores, None, y), "Scores of the training samples.")
-    yield picture(model.plot_loadings, f"Loadings of the first components.{seen}")
-    yield picture(model.plot_vip, f"Variable importance in projection (VIP).{seen}")
-    yield picture(model.plot_coefficients, f"Coefficients of the preprocessed variables.{seen}")
+    model = adapt(analysis.model)
+    seen = " The variables are those that reach the last step." * bool(model.head)
+    for caption, draw in model.whole.figures(model.through_head(X), y):
+        yield picture(draw, caption + seen)
 
 
 def distance_pictures(distances: dict[Evaluation, Diagnostics]) -> Iterator[Picture]:

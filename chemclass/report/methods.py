@@ -1,8 +1,6 @@
 """The methods paragraph: what was done, with which settings and versions, and after whom."""
 
-import inspect
 import platform
-import re
 import textwrap
 from typing import TYPE_CHECKING, Any
 
@@ -12,13 +10,18 @@ import sklearn
 
 import chemclass
 from chemclass.io.wording import counted
-from chemclass.measures import ClassParam
-from chemclass.validation.double import double_cross_validate
-from chemclass.validation.estimators import final_step
+from chemclass.models.protocol import adapt
+from chemclass.validation.choice import Chooser
+from chemclass.validation.grid import shown
 
 if TYPE_CHECKING:
     from chemclass.study.analysis import Analysis
 
+_MEASURES = "Ballabio and Consonni, Anal. Methods 5, 3790 (2013)."
+_DOUBLE_VALIDATION = (
+    "Westerhuis et al., Metabolomics 4, 81 (2008).",
+    "Szymańska et al., Metabolomics 8, 3 (2012).",
+)
 _INTERVAL_REFERENCES = (
     "Wilson, J. Am. Stat. Assoc. 22, 209 (1927).",
     "DeLong, DeLong and Clarke-Pearson, Biometrics 44, 837 (1988).",
@@ -31,19 +34,22 @@ def methods_paragraph(analysis: "Analysis") -> str:
     rows = counted(n_rows, "sample")
     if training.samples is not None:
         rows = f"{n_rows} measurements of {counted(training.samples.max() + 1, 'sample')}"
-    final = final_step(analysis.model)
+    model = adapt(analysis.model)
+    final, known = model.last, model.final.description
     sentences = [
         f"The training set held {rows}, with {counted(n_variables, 'variable')} and "
         f"{counted(len(training.classes), 'class')}.",
-        f"The method was {_description(final)}{type(final).__name__}({_settings(final)}).",
+        f"The method was {known}{', run as ' * bool(known)}"
+        f"{type(final).__name__}({_settings(final)}).",
     ]
     if final is not analysis.model:
         sentences.append(f"It was part of {_short(analysis.model, 600)}.")
     if selection is not None:
+        chosen = " and ".join(f"{k} {shown(v)}" for k, v in selection.best_params.items())
         sentences.append(
-            f"The value {selection.best} of {selection.parameter} was chosen from "
-            f"{counted(len(selection.values), 'candidate')}, as the one of lowest cross-validated "
-            "error rate with unassigned samples counted as errors."
+            f"Of {counted(len(selection.values), 'candidate')}, {chosen} was chosen by "
+            f"cross-validated {Chooser(selection.criterion, selection.one_se)}, with unassigned "
+            "samples counted as errors."
         )
     sentences.append(
         f"Performance was estimated by {validation.kind} ({validation.method}); the model and its "
@@ -72,17 +78,9 @@ def methods_paragraph(analysis: "Analysis") -> str:
 
 
 def references(analysis: "Analysis") -> list[str]:
-    """Give the works that the docstrings of the model and of its validation cite."""
-    sources: list[Any] = [type(final_step(analysis.model)), ClassParam]
-    if analysis.selection is not None:
-        sources.append(double_cross_validate)
-    cited = [work for source in sources for work in _cited_by(source)]
-    return list(dict.fromkeys([*cited, *_INTERVAL_REFERENCES]))
-
-
-def _description(model: Any) -> str:
-    first = " ".join((type(model).__doc__ or "").strip().split("\n\n")[0].split())
-    return f"“{first.rstrip('.')}”, run as " if first else ""
+    double = _DOUBLE_VALIDATION if analysis.selection else ()
+    own = adapt(analysis.model).final.references
+    return list(dict.fromkeys([*own, _MEASURES, *double, *_INTERVAL_REFERENCES]))
 
 
 def _settings(model: Any) -> str:
@@ -92,14 +90,3 @@ def _settings(model: Any) -> str:
 
 def _short(value: Any, width: int) -> str:
     return textwrap.shorten(repr(value), width, placeholder=" …")
-
-
-def _cited_by(source: Any) -> list[str]:
-    """Read a numpydoc References section, whether in plain text or with Sphinx's markup."""
-    text = inspect.cleandoc(source.__doc__ or "").partition("\nReferences\n----------\n")[2]
-    section = re.split(r"^[A-Z][\w ]*\n-{3,}$", text, flags=re.M)[0]
-    # Without markup, a work ends at its year.
-    between = r"\.\. \[\w+\]" if ".. [" in section else r"\n\s*\n|(?<=\d{4}\))[.;]\s"
-    entries = re.split(between, section)
-    plain = (re.sub(r":\w+:(?=`)|`_*|<[^<>]*>", "", entry) for entry in entries)
-    return [f"{work}." for entry in plain if (work := " ".join(entry.split()).rstrip("."))]

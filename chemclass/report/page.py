@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from chemclass.io.writing import atomic_path, check_report_path
+from chemclass.models.class_model import ClassModel
+from chemclass.models.protocol import adapt
 from chemclass.report import figures, methods, results, samples
 from chemclass.study.script import Script
-from chemclass.validation.estimators import final_step, through_steps
 
 if TYPE_CHECKING:
     from chemclass.study.analysis import Analysis
@@ -40,11 +41,13 @@ def _render(
     X, X_test = analysis.arguments["X"], analysis.arguments["X_test"]
     data = dict(zip(analysis.evaluations, (X, X, X_test), strict=False))
     held_out = analysis.evaluations[1:]
-    model = final_step(analysis.model)
+    model = adapt(analysis.model)
     distances = {
-        evaluation: model.diagnostics(through_steps(analysis.model, rows)[1])
+        evaluation: found
         for evaluation, rows in data.items()
-        if hasattr(model, "new_q_limit_") and evaluation is not analysis.validation
+        # A class model's distances are its answer, and its own figure shows them.
+        if not (evaluation is analysis.validation or isinstance(model.final, ClassModel))
+        and (found := model.whole._screened(model.through_head(rows), evaluation.kind))
     }
     by_class = {
         "confusion": figures.confusion_pictures(held_out),
@@ -62,7 +65,7 @@ def _render(
         lstrip_blocks=True,
     )
     return environment.get_template("report.html.jinja").render(
-        title=title or f"Classification by {type(model).__name__}",
+        title=title or f"Classification by {type(model.last).__name__}",
         headlines=[results.headline(evaluation) for evaluation in held_out],
         notes=notes,
         analysis=analysis,

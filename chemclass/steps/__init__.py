@@ -1,1 +1,5 @@
 """Treatments of the data, which are learnt within each fold and saved with the model."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,20 +8,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
-from sklearn.utils.validation import has_fit_parameter
 
 from chemclass.io.dataset import copied_rows, duplicated_rows
 from chemclass.io.writing import save_figure
 from chemclass.measures import Printed, Summary
+from chemclass.models.protocol import adapt
 from chemclass.plots import plot_roc
 from chemclass.plots.style import AxesArray, AxesLike
 from chemclass.validation.double import double_cross_validate
 from chemclass.validation.evaluate import cross_validate, evaluate
 from chemclass.validation.evaluation import Evaluation
-from chemclass.validation.grid import make_grid
+from chemclass.validation.grid import GridLike
 from chemclass.validation.permutation import PermutationTest, permutation_test
 from chemclass.validation.plan import reusable
-from chemclass.validation.selection import Selection, select_parameter
+from chemclass.validation.search import Search
+from chemclass.validation.selection import Selection
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -118,7 +119,9 @@ def analyse(
     groups: ArrayLike | None = None,
     *,
     select: bool = False,
+    grid: GridLike = None,
     max_components: int | None = None,
+    one_se: bool = False,
     X_test: Any = None,
     y_test: ArrayLike | None = None,
     groups_test: ArrayLike | None = None,
@@ -135,6 +138,8 @@ def analyse(
     select : bool
         Choose the components (or the model's like parameter) by cross-validation. The validation
         and the permutation test are then double, so that the choice does not flatter them.
+    grid, max_components, one_se
+        As in `Search`; a grid implies `select`. `model` may also be a `Search`.
     n_permutations : int
         Above 0, adds a permutation test.
 
@@ -152,13 +157,21 @@ def analyse(
     shared: dict[str, Any] = {"cv": cv, "groups": groups}
     shared |= {"random_state": random_state, "n_jobs": n_jobs}
     selection = permutation = test = copied = None
-    if select:
-        shared |= make_grid(model, max_components)._asdict()
-        selection = select_parameter(model, X, y, **shared)
-    validation = (double_cross_validate if select else cross_validate)(model, X, y, **shared)
-
-    fitted = clone(model) if selection is None else selection.model
-    fitted.fit(X, y, **({"groups": groups} if has_fit_parameter(fitted, "groups") else {}))
+    search = clone(model) if isinstance(model, Search) else None
+    if search is None and (select or grid or one_se):
+        choosing: dict[str, Any] = {
+            "max_components": max_components,
+            "one_se": one_se,
+            "n_jobs": n_jobs,
+        }
+        search = Search(model, grid, cv=cv, random_state=random_state, **choosing)
+        shared |= {"grid": grid or {}} | choosing
+    if search is None:
+        validation = cross_validate(model, X, y, **shared)
+        fitted = adapt(model).fitted(X, y, groups)
+    else:
+        selection, fitted = search.fit(X, y, groups).selection_, search.best_estimator_
+        validation = double_cross_validate(model, X, y, **shared)
     if y_test is not None:
         test = evaluate(fitted, X_test, y_test, groups_test, kind="test")
         copied = copied_rows(np.atleast_2d(X_test), X)

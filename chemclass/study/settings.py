@@ -44,7 +44,7 @@ class Study:
     scaling: str | None = _parameter("--scaling", "auto, cent, pareto, scal, rang or none", **_NAME)
     row_treatment: str | None = _parameter(
         "--rows",
-        "snv, msc, der1, der2, log10 or savgol:WINDOW:ORDER[:DERIVATIVE], joined by +",
+        "steps joined by +, such as snv+savgol:15:2:1+range:900:1700; see the manual",
         metavar="STEPS",
     )
     assignment: str | None = _parameter(

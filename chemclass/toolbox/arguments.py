@@ -24,7 +24,7 @@ def matrix(X: Any, n_variables: int | None = None, name: str = "X") -> Floats:
     """Check X. A vector is one variable, or one sample if several variables are expected."""
     if np.ndim(X) < 2 and not hasattr(X, "toarray"):
         X = np.reshape(np.asarray(X), (1, -1) if (n_variables or 1) > 1 else (-1, 1))
-    values = inputs.usable_values(inputs.numeric_table(X, name), (), inputs.variable_names(X), name)
+    values = inputs.finite_values(inputs.numeric_table(X, name), inputs.variable_names(X), name)
     if n_variables not in (None, values.shape[1]):
         raise ValueError(
             f"{name} has {values.shape[1]} variables, but the training data have {n_variables}. "

@@ -133,7 +133,7 @@ def backprop_estimator(model: Struct) -> Backpropagation:
         Backpropagation(**parameters),
         stored_classes(model, len(thresholds)),
         len(preprocessing.columns.mean),
-        preprocessing_=preprocessing,
+        preprocessing,
         weights_=[np.reshape(W, (-1, n)) for W, n in zip(_cells(model.W), widths, strict=True)],
         errors_=np.ravel(settings.error),
         output_range_=np.array([model.output_pred.min(axis=0), model.output_pred.max(axis=0)]),

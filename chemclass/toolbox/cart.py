@@ -74,7 +74,7 @@ def cart_estimator(model: Struct) -> CART:
         raise ValueError("model.settings.nodes is no tree: a branch leads back. Fit it again.")
     X, classes = stored_training_set(model)[0], stored_classes(model, tree.counts.shape[1])
     unchanged = Preprocessing.learn(X, (), "none")[0]
-    return restored(CART(), classes, X.shape[1], preprocessing_=unchanged, tree_=tree)
+    return restored(CART(), classes, X.shape[1], unchanged, tree_=tree)
 
 
 def cartpred(X: ArrayLike, model: Struct) -> Struct:

@@ -12,7 +12,7 @@ from chemclass.algebra.arrays import Bools, Floats
 from chemclass.algebra.pca import Pca
 from chemclass.models.class_model import ClassModel, target_and_rest
 from chemclass.models.subspace_model import SubspaceModel
-from chemclass.steps.preprocessing import Preprocessing
+from chemclass.steps.chain import Chain
 from chemclass.toolbox.arguments import (
     COLUMN_TYPES,
     ROW_TYPES,
@@ -119,7 +119,7 @@ class Task:
         """Give an estimator's keywords."""
         return self.form.parameters() | {"target": self.label}
 
-    def pca_struct(self, preprocessing: Preprocessing, pca: Pca) -> Struct:
+    def pca_struct(self, preprocessing: Any, pca: Pca) -> Struct:
         """Lay out the target's PCA, with the other rows projected on it."""
         model = pca_struct(self.X[self.member], preprocessing, pca, self.form)
         return model if self.member.all() else pca_project(self.X[~self.member], model)
@@ -200,8 +200,9 @@ def with_class_model(fitted: Estimator, model: Struct, space: Any, threshold: fl
     """Make an estimator, whose target is set, hold one class's model."""
     settings, columns = model.settings, space.preprocessing.columns
     fitted.set_params(scaling=columns.kind, row_treatment=settings.get("preprocess_rows", "none"))
-    state = {"class_models_": [space], "thresholds_": np.array([threshold, -threshold])}
-    return restored(fitted, target_and_rest(fitted.target), len(columns.mean), **state)
+    fitted.steps_, fitted.class_models_ = Chain(), [space]
+    fitted.thresholds_ = np.array([threshold, -threshold])
+    return restored(fitted, target_and_rest(fitted.target), len(columns.mean))
 
 
 def predicted_fields(fitted: ClassModel[Any], accepted: Bools) -> dict[str, Any]:

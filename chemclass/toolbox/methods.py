@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 from chemclass import toolbox
 from chemclass.inputs import fingerprint
 from chemclass.models.base import Classifier
-from chemclass.models.catalog import package_items
+from chemclass.storage import package_items
 from chemclass.toolbox.arguments import Pretreatment, matrix
 from chemclass.toolbox.stored import model_type, settings_of
 from chemclass.toolbox.structs import Struct

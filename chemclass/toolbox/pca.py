@@ -9,8 +9,8 @@ from chemclass.algebra import limits
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.projection import Projection
-from chemclass.algebra.rows import parse_steps
 from chemclass.models.reduction import Components
+from chemclass.steps.chain import parse_steps
 from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import (
     Pretreatment,

@@ -1,7 +1,7 @@
 """PLS-DA: fit, predict, validate and select."""
 
-from collections.abc import Iterator
-from typing import Any, TypeVar, Unpack
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar, TypeVar, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,6 +15,7 @@ from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves, unit_shift
 from chemclass.measures.checks import check_option
 from chemclass.models.plsda import PLSDA
+from chemclass.models.rules import Calibration, Rule, above_threshold
 from chemclass.toolbox.arguments import (
     Pretreatment,
     assigned_fields,
@@ -51,17 +52,20 @@ RULES = {"bayes": "bayes", "max": "max", "largest": "argmax"}
 Estimator = TypeVar("Estimator", bound=PLSDA)
 
 
+def _most_probable(responses: Floats, training: Calibration) -> Bools:
+    return first_largest(np.fmax(plain_probabilities(responses, training.curves), -1.0))
+
+
 class _ToolboxPLSDA(PLSDA):
     fast_folds = True
+    _rules: ClassVar[Mapping[str, Rule]] = {
+        "bayes": above_threshold,
+        "max": _most_probable,
+        "argmax": lambda responses, training: first_largest(responses),
+    }
 
     def _thresholds(self, curves: NormalCurves) -> Floats:
         return plain_thresholds(curves)
-
-    def _likelihood(self, responses: Floats, curves: NormalCurves) -> Floats:
-        return np.fmax(plain_probabilities(responses, curves), -1.0)
-
-    def _largest(self, responses: Floats, curves: NormalCurves, shift: Floats) -> Bools:
-        return super()._largest(responses, curves, np.zeros_like(shift))
 
     def assigned_codes(self, responses: Floats) -> Ints:
         return sole_class(self._accept(responses.T))
@@ -203,7 +207,7 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
         fitted,
         stored_classes(model, len(Q)),
         len(P),
-        preprocessing_=preprocessing,
+        preprocessing,
         x_scores_=T,
         y_scores_=U,
         x_loadings_=P,

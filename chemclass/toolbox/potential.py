@@ -1,6 +1,6 @@
 """Potential functions: fit, predict, validate and select."""
 
-from typing import Any, TypeVar, Unpack
+from typing import Any, TypeVar, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,7 @@ from chemclass.algebra.arrays import Floats, Ints
 from chemclass.algebra.density import Density, percentile_neighbours
 from chemclass.algebra.pca import Pca
 from chemclass.models.potential import PotentialFunctions, check_percentile, check_smoothing
+from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import Pretreatment, matrix, scalar
 from chemclass.toolbox.class_models import (
     Task,
@@ -97,7 +98,7 @@ def potfit(
     task = Task.read(X, class_, target_class, pret_type)
     fitted = _estimator(task, smoot, perc, num_comp).fit(task.X, task.y)
     (density,) = fitted.class_models_
-    preprocessing, pca = density.preprocessing, density.pca
+    preprocessing, pca = cast(Preprocessing, density.preprocessing), density.pca
     P = fitted.responses(task.X)[:, 0]
     # The threshold may be one of these very potentials, which must then not pass it by rounding.
     thr = float(_percentile(P[task.member], fitted.percentile))

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.algebra.arrays import Floats
-from chemclass.algebra.rows import Rows, parse_steps
 from chemclass.algebra.scaling import Scaling
 from chemclass.measures.checks import check_option
+from chemclass.steps.chain import Chain, parse_steps
 from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import (
     ROW_TYPES,
@@ -37,10 +37,10 @@ def row_settings(X: Floats, form: Pretreatment) -> dict[str, Any]:
 def stored_preprocessing(settings: Struct, param: Struct) -> Preprocessing:
     """Rebuild what a model's settings and its `param` hold."""
     steps = parse_steps(settings.get("preprocess_rows"))
-    mean = np.ravel(settings.px_row.mean_vector) if steps == ("msc",) else None
-    return Preprocessing(
-        Rows(steps, (mean,) * len(steps)), stored_scaling(Struct(settings | param))
-    )
+    scaling = stored_scaling(Struct(settings | param))
+    # The mean spectrum is all that one of the toolbox's row treatments learns from.
+    mean = settings.px_row.mean_vector if any(step.learns for step in steps) else scaling.mean
+    return Preprocessing(Chain.learn(steps, np.reshape(mean, (1, -1)))[0], scaling)
 
 
 def variable_rows(stored: ArrayLike, width: int, preprocessing: Preprocessing) -> Floats:
@@ -69,7 +69,7 @@ def data_pretreatment_rows(X: ArrayLike, preprocess_rows: str) -> tuple[Floats, 
     """Treat the rows by 'none', 'snv', 'msc', 'der1' or 'der2'; give `X_scal, param`."""
     check_option("preprocess_rows", preprocess_rows, ROW_TYPES)
     values = matrix(np.atleast_2d(X) if np.ndim(X) < 2 else X)
-    treated = Rows.learn(values, parse_steps(preprocess_rows))[1]
+    treated = Chain.learn(parse_steps(preprocess_rows), values)[1]
     return treated.copy(), Struct(mean_vector=values.mean(axis=0), preprocess_rows=preprocess_rows)
 
 

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from chemclass.algebra.arrays import Ints
 from chemclass.models.base import Classifier
+from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.structs import Struct
 
 Estimator = TypeVar("Estimator", bound=Classifier)
@@ -69,8 +70,16 @@ def stored_classes(model: Struct, n_classes: int) -> NDArray[Any]:
     return names if len(names) else np.arange(1, n_classes + 1)
 
 
-def restored(fitted: Estimator, classes: NDArray[Any], n_variables: int, **state: Any) -> Estimator:
+def restored(
+    fitted: Estimator,
+    classes: NDArray[Any],
+    n_variables: int,
+    preprocessing: Preprocessing | None = None,
+    **state: Any,
+) -> Estimator:
     """Give an estimator the state read from a model struct, and what `fit` itself records."""
+    if preprocessing is not None:
+        fitted.steps_, fitted.scaling_ = preprocessing.rows, preprocessing.columns
     fitted.__dict__.update(
         state,
         classes_=classes,

@@ -170,7 +170,7 @@ def svm_estimator(model: Struct) -> SVM:
         SVM(**parameters),
         stored_classes(model, 2),
         len(preprocessing.columns.mean),
-        preprocessing_=preprocessing,
+        preprocessing,
         pca_=stored_pca(settings.model_pca, model)[1] if "model_pca" in settings else None,
         machines_=machines,
         sigmoids_=np.reshape(support.sigmoid, (1, 2)),

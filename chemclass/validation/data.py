@@ -1,42 +1,42 @@
-"""The data of one validation, checked and encoded once."""
+"""The data of one validation, checked and encoded once, and treated as far as no fold matters."""
 
+import copy
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass import inputs
-from chemclass.algebra.arrays import Ints
-from chemclass.validation.estimators import final_step, require_classifier
+from chemclass.algebra.arrays import Floats, Ints
+from chemclass.models.protocol import Adapted, adapt
+from chemclass.steps.base import Context, usable_values
+from chemclass.steps.chain import Chain
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """X is an array of checked floats for our models, and as it came for any other."""
+    """X is as it came, until `prepared` makes it an array whose variables have these `names`."""
 
     X: Any
     classes: NDArray[Any]
     codes: Ints
     groups: Ints | None
+    names: list[str] | None = None
 
     @classmethod
-    def of(cls, model: Any, X: Any, y: ArrayLike, groups: ArrayLike | None) -> Self:
-        require_classifier(model)
-        final = final_step(model)
-        if hasattr(final, "check_settings"):
-            final.check_settings()
-        if hasattr(model, "checked_values"):
-            X = model.checked_values(X)
-        elif hasattr(X, "tocsr"):
+    def of(cls, model: Any, X: Any, y: ArrayLike | None, groups: ArrayLike | None) -> Self:
+        adapted, names = adapt(model), inputs.variable_names(X)
+        adapted.final.check_settings()
+        if hasattr(X, "tocsr") and not adapted.is_native:
             X = X.tocsr()
-        elif not hasattr(X, "shape"):
-            X = np.asarray(X)
-        classes, codes = inputs.class_codes(y, X.shape[0])
-        if hasattr(final, "judged_classes"):
-            classes, codes = final.judged_classes(classes, codes)
-        inputs.require_two_classes(classes)
-        return cls(X, classes, codes, inputs.group_codes(groups, len(codes)))
+        elif hasattr(X, "to_pandas"):  # Rows of other kinds of table cannot be picked by number.
+            X = X.to_pandas()
+        elif not hasattr(X, "iloc"):
+            X = inputs.numeric_table(X) if adapted.is_native else np.asarray(X)
+        classes, codes = adapted.final._given_classes(y, X.shape[0])
+        return cls(X, classes, codes, inputs.group_codes(groups, len(codes)), names)
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -46,12 +46,43 @@ class Data:
         """Each row's sample: its group, or the row itself."""
         return np.arange(len(self)) if self.groups is None else self.groups
 
+    @property
+    def labels(self) -> NDArray[Any]:
+        return self.classes[self.codes]
+
+    @property
+    def context(self) -> Context:
+        return Context(self.names, self.codes, self.groups)
+
     def rows_of_x(self, rows: Ints) -> Any:
         return self.X.iloc[rows] if hasattr(self.X, "iloc") else self.X[rows]
 
     def subset(self, rows: Ints) -> Self:
-        groups = None if self.groups is None else inputs.group_codes(self.groups[rows], len(rows))
+        """Take some rows. Those taken twice, as by a bootstrap, are replicates of each other."""
+        grouped = self.groups is not None or np.bincount(rows).max() > 1
+        groups = inputs.group_codes(self.units[rows], len(rows)) if grouped else None
         return replace(self, X=self.rows_of_x(rows), codes=self.codes[rows], groups=groups)
 
     def relabelled(self, codes: Ints) -> Self:
         return replace(self, codes=codes)
+
+
+def prepared(model: Adapted, data: Data) -> tuple[Adapted, Data]:
+    """Apply the leading steps that learn nothing, once for all folds, and take them off the model.
+
+    Its `steps` are then all that each fold must learn before `final.predict_fold`.
+    """
+    if model.ready or not model.is_native:
+        return model, data
+    steps, final = model.all_steps, copy.copy(model.final)
+    for part in (*model.steps, final):
+        part.check_settings()
+    fixed = len(list(takewhile(lambda step: not step.learns, steps)))
+    shared = max(fixed, len(model.steps) + len(final._door_steps()))
+    X: Floats = usable_values(inputs.numeric_table(data.X), steps, data.names)
+    chain, X = Chain.learn(steps[:fixed], X, Context(data.names))
+    final.row_treatment = steps[shared:]
+    return (
+        replace(model, steps=steps[fixed:shared], final=final, ready=True),
+        replace(data, X=X, names=chain.names(data.names)),
+    )

@@ -9,16 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass import inputs
 from chemclass.algebra.arrays import Ints
 from chemclass.measures import codes_in
-from chemclass.measures.checks import check_option
 from chemclass.measures.labels import label_array
 from chemclass.models.predictions import Predictions
+from chemclass.models.protocol import adapt
 from chemclass.validation.data import Data
-from chemclass.validation.estimators import (
-    decide,
-    require_classifier,
-    response_name,
-    through_steps,
-)
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.plan import Plan, make_plan
@@ -34,7 +28,7 @@ def evaluate(
     groups : (samples,), optional
         Marks replicates, so that intervals count samples.
     kind : {"training", "test"}, optional
-        Our models recognise their training rows; for other models the default is "test".
+        By default our models recognise their training rows; for other models it is "test".
 
     Examples
     --------
@@ -45,17 +39,12 @@ def evaluate(
     >>> evaluate(model, X[::2], y[::2]).kind, evaluate(model, X[1::2], y[1::2]).kind
     ('training', 'test')
     """
-    require_classifier(model)
-    final, X = through_steps(model, X)
-    known, (responses, accepted, shift) = decide(final, X)
-    if kind is None:
-        trained = hasattr(final, "was_trained_on") and final.was_trained_on(X)
-        kind = "training" if trained else "test"
-    check_option("kind", kind, ("training", "test"))
+    adapted = adapt(model)
+    final, X = adapted.whole, adapted.through_head(X)
+    kind = "training" if final.is_training(X, kind) else "test"
+    (responses, accepted, shift), known = final.decide(X, kind == "training"), final.classes_
     n = responses.shape[1]
-    seen, codes = inputs.class_codes(y, n)
-    if hasattr(final, "judged_classes"):
-        seen, codes = final.judged_classes(seen, codes, fitted=True)
+    seen, codes = final.judged_classes(*inputs.class_codes(y, n), fitted=True)
     classes = _with_new_classes(known, seen)
 
     def widened(table: NDArray[Any], filling: Any) -> Any:
@@ -63,7 +52,7 @@ def evaluate(
         unseen = np.full((len(classes) - len(known), *table.shape[1:]), filling)
         return np.concatenate([table, unseen]).T
 
-    thresholds = getattr(final, "thresholds_", None)
+    thresholds = final._cuts()
     return Evaluation(
         kind,
         "",
@@ -75,7 +64,7 @@ def evaluate(
         samples=inputs.group_codes(groups, n),
         unit_responses=None if shift is None else widened(responses + shift[:, None], np.nan),
         thresholds=None if thresholds is None else widened(thresholds, np.nan),
-        response_name=response_name(final),
+        response_name=final.response_name,
     )
 
 
@@ -131,7 +120,11 @@ def cross_validate(
 
 
 def held_out_evaluation(
-    model: Any, data: Data, runs: Sequence[tuple[Plan, Predictions]], **fields: Any
+    model: Any,
+    data: Data,
+    runs: Sequence[tuple[Plan, Predictions]],
+    notes: tuple[str, ...] = (),
+    **fields: Any,
 ) -> Evaluation:
     """Join each run's predictions (1, 1, classes, rows); `fields` overrule what is derived."""
     plan = runs[0][0]
@@ -150,8 +143,8 @@ def held_out_evaluation(
         "samples": None if independent else data.units[rows],
         "folds": joined("fold_numbers"),
         "unit_responses": None if shift is None else (responses + shift).T,
-        "response_name": response_name(model),
-        "notes": plan.auc_notes(data, runs[0][1].follows_shares),
+        "response_name": adapt(model).final.response_name,
+        "notes": notes + plan.auc_notes(data, runs[0][1].follows_shares),
     }
     return Evaluation(
         classes=data.classes,

@@ -25,6 +25,7 @@ from chemclass.measures import (
 )
 from chemclass.measures.counts import ratio
 from chemclass.models.predictions import Predictions
+from chemclass.validation.grid import shown
 from chemclass.validation.statistics import STATISTICS, Tally, squared_errors, total_squares
 
 if TYPE_CHECKING:
@@ -74,7 +75,9 @@ class Evaluation(Printed):
     thresholds : (classes,) or None
         Those of a single fitted model.
     chosen : (repeats, outer folds) or None
-        The values of `parameter` that the inner folds chose.
+        The values of `parameter` that the inner folds chose; dicts, if a grid has several.
+    chosen_params : tuple of dict
+        All chosen settings, fold after fold.
     """
 
     kind: str
@@ -92,6 +95,7 @@ class Evaluation(Printed):
     response_name: str = "response"
     parameter: str | None = None
     chosen: NDArray[Any] | None = None
+    chosen_params: tuple[dict[str, Any], ...] = ()
     notes: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
@@ -207,8 +211,12 @@ class Evaluation(Printed):
     def _choices(self) -> list[str]:
         if self.chosen is None:
             return []
-        counts = Counter(self.chosen.ravel().tolist()).most_common()
-        lines = [f"Chosen {self.parameter}: " + ", ".join(f"{v} ({n}×)" for v, n in counts)]
+        lines = []
+        for name in dict.fromkeys(name for each in self.chosen_params for name in each):
+            counts = Counter(shown(each[name]) for each in self.chosen_params if name in each)
+            lines.append(
+                f"Chosen {name}: " + ", ".join(f"{v} ({n}×)" for v, n in counts.most_common())
+            )
         if len(self.chosen) > 1:
             spreads = ", ".join(
                 f"{STATISTICS[name]} {values.mean():.3f} ± {values.std(ddof=1):.3f}"

@@ -1,20 +1,23 @@
 """Held-out predictions of any model: in one batch if it offers that, else fold by fold."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
-import numpy as np
 from sklearn.base import clone
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Ints, RankError
 from chemclass.algebra.folds import Fold
 from chemclass.measures import codes_in
+from chemclass.models.base import BatchedClassifier
+from chemclass.models.foreign import fit_with_groups
 from chemclass.models.predictions import Decision, Predictions
-from chemclass.validation.data import Data
-from chemclass.validation.estimators import decide
-from chemclass.validation.grid import Grid, tuned_name
+from chemclass.models.protocol import Adapted, adapt
+from chemclass.steps.chain import Chain
+from chemclass.validation.data import Data, prepared
+from chemclass.validation.grid import Grid
 from chemclass.validation.parallel import run_tasks
-from chemclass.validation.plan import ignores_groups
 
 
 def predict_held_out(
@@ -30,69 +33,71 @@ def predict_held_out(
 
     A caller that only counts assignments lets a model leave the responses out.
     """
-    if grid is not None and grid.parameter != tuned_name(model):
-        return _value_by_value(model, data, labellings, folds, grid, n_jobs)
-    values = None if grid is None else grid.values
-    if hasattr(model, "predict_folds"):
-        batch: Predictions = model.predict_folds(
-            data.X, data.classes, labellings, folds, values, with_responses
-        )
-        return batch
+    model, data = prepared(adapt(model), data)
+    if model.batches and (grid is None or grid.parameter == model.tuned):
+        runs = [[fold] for fold in folds] if model.steps else [folds]
+        tasks: list[Any] = [(model, data, labellings, run, grid, with_responses) for run in runs]
+        return Predictions.joined(run_tasks(_batch, tasks, n_jobs, "fold"), -1)
     parts = []
     for codes in labellings:
-        tasks = [(model, data.relabelled(codes), fold, values) for fold in folds]
-        parts.append(Predictions.joined(run_tasks(_refit, tasks, n_jobs, "fold"), -1).at(None))
+        tasks = [(model, data.relabelled(codes), fold, grid) for fold in folds]
+        parts.append(Predictions.joined(run_tasks(_one_fold, tasks, n_jobs, "fold"), -1).at(None))
     return Predictions.joined(parts, axis=0)
 
 
-def _value_by_value(
-    model: Any, data: Data, labellings: Ints, folds: Sequence[Fold], grid: Grid, n_jobs: int | None
+def _batch(
+    model: Adapted,
+    data: Data,
+    labellings: Ints,
+    folds: Sequence[Fold],
+    grid: Grid | None,
+    with_responses: bool,
 ) -> Predictions:
-    # A count of components that the data cannot support ends the list of candidates. Other
-    # libraries say so with a plain ValueError.
-    too_complex = ValueError if grid.parameter.endswith("n_components") else RankError
-    parts: list[Predictions] = []
-    for value in grid.values:
-        candidate = clone(model).set_params(**{grid.parameter: value})
-        if hasattr(candidate, "check_settings"):
-            candidate.check_settings()
+    X, final = data.X, cast(BatchedClassifier, model.final)
+    if model.steps:
+        train = data.subset(folds[0].train(len(data)))
+        X = Chain.learn(model.steps, train.X, train.context)[0].apply(X)
+    values = grid and grid.values
+    return final.predict_folds(X, data.classes, labellings, folds, values, with_responses)
+
+
+def _one_fold(model: Adapted, data: Data, fold: Fold, grid: Grid | None) -> Predictions:
+    train, held_out = data.subset(fold.train(len(data))), data.rows_of_x(fold.test)
+    if not model.fast or (grid is not None and grid.parameter != model.tuned):
+        return _refits(model, train, held_out, grid)
+    if model.head:
+        X = train.X
+        for part in map(clone, model.head):
+            X = fit_with_groups(part, X, train.labels, train.groups, "fit_transform")
+            held_out = part.transform(held_out)
+        model, names = replace(model, head=()), inputs.variable_names(X)
+        held_out = prepared(model, replace(train, X=held_out, names=names))[1].X
+        model, train = prepared(model, replace(train, X=X, names=names))
+    steps, X = Chain.learn(model.steps, train.X, train.context)
+    final = model.final._unfitted_copy(_names_=steps.names(train.names))
+    found: Predictions = final.predict_fold(
+        X, data.classes, train.codes, train.groups, steps.apply(held_out), grid and grid.values
+    )
+    return found
+
+
+def _refits(model: Adapted, train: Data, held_out: Any, grid: Grid | None) -> Predictions:
+    """Go through the estimator's own `fit`, as a user would."""
+    decisions: list[Decision] = []
+    for settings in [{}] if grid is None else [{grid.parameter: v} for v in grid.values]:
         try:
-            parts.append(predict_held_out(candidate, data, labellings, folds, None, n_jobs))
-        except too_complex:
-            if not parts:
+            fitted = adapt(model.fitted(train.X, train.labels, train.groups, settings))
+        except RankError:
+            if not decisions:
                 raise
             break
-    responses = np.concatenate([part.responses for part in parts], axis=1)
-    accepted = np.concatenate([part.accepted for part in parts], axis=1)
-    shifts = [part.shift for part in parts if part.shift is not None]
-    return Predictions(responses, accepted, np.hstack(shifts) if shifts else None, len(parts))
-
-
-def _refit(model: Any, data: Data, fold: Fold, values: Sequence[Any] | None) -> Predictions:
-    train, held_out = data.subset(fold.train(len(data))), data.rows_of_x(fold.test)
-    X, labels = train.X, data.classes[train.codes]
-    while hasattr(model, "steps"):
-        if len(model) > 1:
-            head = clone(model[:-1])
-            X, held_out = head.fit_transform(X, labels), head.transform(held_out)
-        model = model[-1]
-    if hasattr(model, "predict_fold"):
-        X, held_out = model.checked_values(X), model.checked_values(held_out)
-        found: Predictions = model.predict_fold(
-            X, data.classes, train.codes, train.groups, held_out, values
-        )
-        return found
-
-    # A search with folds of its own, such as GroupKFold, needs the groups too.
-    own_cv = getattr(model, "cv", None)
-    grouped = train.groups is not None and hasattr(own_cv, "split") and not ignores_groups(own_cv)
-    fitted = clone(model).fit(X, labels, **({"groups": train.groups} if grouped else {}))
-    classes, (responses, accepted, shift) = decide(fitted, held_out)
-    order = codes_in(classes, data.classes)
-    if order.min() < 0:
-        raise ValueError(
-            f"model answers with the classes {classes.tolist()}, but y has "
-            f"{data.classes.tolist()}. Validate a class model itself, not a search around it."
-        )
-    shift = None if shift is None else shift[order]
-    return Predictions.of_candidates([Decision(responses[order], accepted[order], shift)])
+        responses, accepted, shift = fitted.whole.decide(fitted.through_head(held_out))
+        order = codes_in(classes := fitted.final.classes_, train.classes)
+        if order.min() < 0:
+            raise ValueError(
+                f"model answers with the classes {classes.tolist()}, but y has "
+                f"{train.classes.tolist()}. Set a class model's target in the model itself."
+            )
+        shift = None if shift is None else shift[order]
+        decisions.append(Decision(responses[order], accepted[order], shift))
+    return Predictions.of_candidates(decisions)

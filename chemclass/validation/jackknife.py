@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
-from sklearn.base import clone
 
 from chemclass.algebra.arrays import Floats
-from chemclass.inputs import generator, variable_names
+from chemclass.inputs import generator
 from chemclass.measures import Interval, Printed, Summary, format_interval, format_number
 from chemclass.measures.checks import check_positive
+from chemclass.models.plsda import PLSDA
+from chemclass.models.protocol import adapt, as_model
 from chemclass.validation.data import Data
 from chemclass.validation.plan import make_plan
 
@@ -88,21 +89,31 @@ def jackknife(
     (13,)
     """
     check_positive("confidence", confidence, below=1)
-    if not hasattr(type(model), "vip_"):
-        raise TypeError(f"model must be a PLSDA, not {type(model).__name__}: it needs a VIP.")
+    adapted = adapt(model)
+    if adapted.head or not isinstance(adapted.final, PLSDA):
+        raise TypeError(
+            f"model must be a PLSDA, alone or after chemclass's steps, not {type(model).__name__}: "
+            "it needs a VIP."
+        )
     data = Data.of(model, X, y, groups)
     plan = make_plan(cv, data, generator(random_state))
     if plan.fold_of_row is None:
         raise ValueError("The jack-knife needs each row held out once: pass a number as cv.")
 
-    def estimates(part: Data) -> Floats:
-        fitted = clone(model).fit(part.X, part.codes)
-        return np.column_stack([fitted.coefficients_, fitted.vip_])
+    def estimates(part: Data) -> tuple[Floats, Any]:
+        """A variable that a step drops has no coefficient and no importance."""
+        fitted: Any = as_model(adapted.fitted(part.X, part.labels, part.groups))
+        table = np.zeros((fitted.n_features_in_, len(data.classes) + 1))
+        kept = np.s_[:] if fitted.steps_.kept is None else fitted.steps_.kept
+        table[kept] = np.column_stack([fitted.coefficients_, fitted.vip_])
+        return table, kept
 
-    whole, k = estimates(data), len(plan.folds)
+    (whole, kept), k = estimates(data), len(plan.folds)
+    names = np.array(data.names or [str(j + 1) for j in range(len(whole))])[kept].tolist()
+    whole = whole[kept]
     sums, squares = np.zeros((2, *whole.shape))
     for fold in plan.folds:
-        deviation = estimates(data.subset(fold.train(len(data)))) - whole
+        deviation = estimates(data.subset(fold.train(len(data))))[0][kept] - whole
         sums += deviation
         squares += deviation**2
     variance = (k - 1) / k * np.maximum(squares - sums**2 / k, 0.0)
@@ -112,7 +123,7 @@ def jackknife(
         plan.description,
         confidence,
         data.classes,
-        variable_names(X) or [str(j + 1) for j in range(len(whole))],
+        names,
         whole[:, :-1],
         Interval(low[:, :-1], high[:, :-1]),
         whole[:, -1],

@@ -1,28 +1,54 @@
-"""Running independent tasks in order, through joblib, with a progress bar for long runs."""
+"""Running independent tasks in order, through joblib, with their progress shown or reported."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any, TypeVar
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import effective_n_jobs
+from joblib.parallel import get_active_backend
+from sklearn.utils.parallel import Parallel, delayed
 
 Result = TypeVar("Result")
-_within_task = ContextVar("within_task", default=False)
+Watcher = Callable[[int, int, str], None]
+#: The progress of the outermost run: tasks done, all tasks, and what a task is.
+_within_task = ContextVar[tuple[int, int, str] | None]("within_task", default=None)
+_watcher = ContextVar[Watcher | None]("watcher", default=None)
+
+
+@contextmanager
+def watching(watcher: Watcher) -> Iterator[None]:
+    """Call `watcher(done, total, unit)` in place of a progress bar. By raising, it cancels."""
+    token = _watcher.set(watcher)
+    try:
+        yield
+    finally:
+        _watcher.reset(token)
 
 
 def run_tasks(
     function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], n_jobs: int | None, unit: str
 ) -> list[Result]:
     """Give `function(*task)` for each task. Only the outermost run spreads out or shows a bar."""
-    if len(tasks) == 1 or _within_task.get():
-        return [function(*task) for task in tasks]
+    watcher, outer = _watcher.get(), _within_task.get()
+    if len(tasks) == 1 or outer:
+        found = []
+        for task in tasks:
+            if watcher:  # So that cancelling need not wait for the end of an outer task.
+                watcher(*(outer or (0, 1, unit)))
+            found.append(function(*task))
+        return found
     results: Iterable[Result]
+    calls = [(function, task, (i, len(tasks), unit)) for i, task in enumerate(tasks)]
     if effective_n_jobs(n_jobs) == 1:
-        results = (_as_task(function, task) for task in tasks)
+        results = (_as_task(*call) for call in calls)
     else:
-        calls = (delayed(_as_task)(function, task) for task in tasks)
-        results = Parallel(n_jobs=n_jobs, return_as="generator")(calls)
+        streams = get_active_backend()[0].supports_return_generator
+        pool = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")
+        results = pool(delayed(_as_task)(*call) for call in calls)
+    if watcher:
+        return [watcher(i, len(tasks), unit) or result for i, result in enumerate(results, 1)]
     if not ("ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())):
         return list(results)
 
@@ -32,8 +58,10 @@ def run_tasks(
         return list(bar)
 
 
-def _as_task(function: Callable[..., Result], task: tuple[Any, ...]) -> Result:
-    token = _within_task.set(True)
+def _as_task(
+    function: Callable[..., Result], task: tuple[Any, ...], progress: tuple[int, int, str]
+) -> Result:
+    token = _within_task.set(progress)
     try:
         return function(*task)
     finally:

@@ -12,11 +12,13 @@ from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold, Strat
 from chemclass.algebra.arrays import Floats, Ints, pieces
 from chemclass.inputs import generator, whole_number
 from chemclass.measures import Printed, Summary, format_number
-from chemclass.validation.data import Data
-from chemclass.validation.double import InnerLoop
-from chemclass.validation.grid import make_grid
+from chemclass.models.protocol import Adapted, adapt
+from chemclass.validation.data import Data, prepared
+from chemclass.validation.grid import GridLike, Line
+from chemclass.validation.inner_loop import InnerLoop
 from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import Plan, SmallClassError, make_plan, reusable
+from chemclass.validation.search import Search
 from chemclass.validation.shuffling import Shuffler
 from chemclass.validation.statistics import (
     RESPONSE_BUDGET,
@@ -102,7 +104,7 @@ class PermutationTest(Printed):
 class _Procedure:
     """The validation whose statistics are tested."""
 
-    model: Any
+    model: Adapted
     data: Data
     inner: InnerLoop | None
     inner_seed: int
@@ -110,8 +112,8 @@ class _Procedure:
     def tally(self, labellings: Ints, plan: Plan) -> Tally:
         if self.inner is None:
             return tally_folds(self.model, self.data, labellings, plan, None, STATISTICS)
-        found, _ = self.inner.predict(self.model, self.data, labellings, plan, self.inner_seed, 1)
-        return Tally.of(found, labellings[:, plan.rows], STATISTICS)
+        (found,), *_ = self.inner.predict(self.data, labellings, [(plan, self.inner_seed)], 1)
+        return Tally.of(found.predictions, labellings[:, plan.rows], STATISTICS)
 
     def tally_shuffled(self, shuffler: Shuffler, count: int, folds: Any, seed: int) -> Tally:
         """Validate `count` labellings on a fixed plan, or one on folds cut for it from a `cv`."""
@@ -162,9 +164,11 @@ def permutation_test(
     random_state: int | None = 0,
     *,
     double: bool = False,
+    grid: GridLike = None,
     inner_cv: Any = None,
     max_components: int | None = None,
     criterion: str = "error_rate",
+    one_se: bool = False,
     parameter: str | None = None,
     values: Iterable[Any] | None = None,
     n_jobs: int | None = None,
@@ -176,8 +180,8 @@ def permutation_test(
     groups : (samples,), optional
         Labels move between whole groups, or within a group that spans classes.
     double : bool
-        Test one repeat of `double_cross_validate`, whose arguments then apply; giving any of them
-        implies it. Use this whenever the components were chosen on these data.
+        Test one repeat of `double_cross_validate`, whose arguments then apply; giving any of them,
+        or a `Search`, implies it. Use this whenever the components were chosen on these data.
 
     Examples
     --------
@@ -188,17 +192,25 @@ def permutation_test(
     """
     n_permutations = whole_number("n_permutations", n_permutations)
     data, cv, inner = Data.of(model, X, y, groups), reusable(cv), None
-    inner_arguments = (inner_cv, max_components, parameter, values)
-    if double or criterion != "error_rate" or any(a is not None for a in inner_arguments):
-        inner = InnerLoop(make_grid(model, max_components, parameter, values), inner_cv, criterion)
+    candidates = grid, max_components, parameter, values
+    double |= one_se or criterion != "error_rate" or isinstance(model, Search)
+    if double or any(argument is not None for argument in (inner_cv, *candidates)):
+        inner, treated = InnerLoop.of(model, inner_cv, criterion, one_se, *candidates).prepared(
+            data
+        )
+        model, lines = adapt(model), inner.space.lines
+    else:
+        model, treated = prepared(adapt(model), data)
+        lines = (Line({}, model, None),)
     rng = generator(random_state)
     plan = make_plan(cv, data, rng)
-    procedure = _Procedure(model, data, inner, int(rng.integers(2**63)))
+    procedure = _Procedure(model, treated, inner, int(rng.integers(2**63)))
     shuffler, keeps_folds = _shuffling(cv, plan, data)
     observed = procedure.tally(data.codes[None], plan)
 
-    batched = keeps_folds and hasattr(model, "predict_folds") and (not inner or inner.reuses(plan))
-    floats_each = len(data) * len(data.classes) * max(10, len(inner.grid.values) if inner else 1)
+    batched = keeps_folds and all(line.model.batches for line in lines)
+    batched &= not inner or inner.reuses(plan)
+    floats_each = len(data) * len(data.classes) * max(10, *(line.size for line in lines))
     tasks = [
         (shuffler, run.stop - run.start, plan if keeps_folds else cv, int(rng.integers(2**63)))
         for run in pieces(n_permutations, floats_each, RESPONSE_BUDGET if batched else 1)

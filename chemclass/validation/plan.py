@@ -11,14 +11,16 @@ from sklearn.model_selection import PredefinedSplit
 
 from chemclass.algebra.arrays import Ints
 from chemclass.algebra.folds import Fold, class_table, deal
+from chemclass.errors import Argument, InputError
 from chemclass.inputs import whole_number
 from chemclass.validation.data import Data
-from chemclass.validation.splitters import Splitter
+from chemclass.validation.splitters import Splitter, VenetianBlinds
 
 DEFAULT_FOLDS = 5
+_DROP = "or leave the class out with ", Argument("exclude_class"), "."
 
 
-class SmallClassError(ValueError):
+class SmallClassError(InputError):
     """A fold would train without one of the classes."""
 
 
@@ -101,7 +103,8 @@ def checked(plan: Plan, data: Data) -> Plan:
             raise SmallClassError(
                 f"Class {data.classes.tolist()[lost]!r} is too small for these folds, or too "
                 f"bunched: fold {number} of {plan.description} holds out all its {sizes[lost]} "
-                "row(s), leaving none to train on. Use other folds, add samples or drop the class."
+                "row(s), leaving none to train on. Use other folds, add samples, ",
+                *_DROP,
             )
     return plan
 
@@ -115,12 +118,15 @@ def _fold_count(cv: int | None, data: Data) -> int:
     size = int(sizes[smallest])
     n_folds = max(2, min(DEFAULT_FOLDS, size)) if cv is None else whole_number("cv", cv, least=2)
     if size < n_folds:
-        fewer = f"Use at most {size} folds or venetian blinds, or add" if size > 1 else "Add"
+        blinds = f"Use at most {size} folds or ", Argument("cv", VenetianBlinds()), ", or add"
         held = f"has {size} sample(s)" if data.groups is None else f"lies in {size} group(s)"
         regroup = "" if data.groups is None else " use smaller groups,"
         raise SmallClassError(
             f"Class {data.classes.tolist()[smallest]!r} is too small for {n_folds} stratified "
-            f"folds: it {held}. {fewer} samples,{regroup} or drop the class."
+            f"folds: it {held}. ",
+            *(blinds if size > 1 else ["Add"]),
+            f" samples,{regroup} ",
+            *_DROP,
         )
     return n_folds
 

@@ -5,17 +5,20 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.inputs import generator
 from chemclass.measures import ClassParam, Printed, Summary, format_number, non_error_rate
-from chemclass.measures.checks import check_option
-from chemclass.validation.data import Data
-from chemclass.validation.grid import Grid, make_grid
-from chemclass.validation.plan import make_plan
-from chemclass.validation.statistics import COUNTED, STATISTICS, tally_folds
+from chemclass.models.protocol import adapt
+from chemclass.storage import stored
+from chemclass.validation.choice import Chooser, Scores, try_lines
+from chemclass.validation.data import Data, prepared
+from chemclass.validation.grid import Line, Space, shown
+from chemclass.validation.plan import Plan, make_plan
+from chemclass.validation.statistics import COUNTED, STATISTICS, Tally, tally_folds
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,6 +27,11 @@ if TYPE_CHECKING:
     from chemclass.plots.style import AxLike
 
 
+@stored(
+    "selection",
+    "parameter candidates chosen criterion one_se method classes conf_mats statistics "
+    "estimator notes",
+)
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection(Printed):
     """Cross-validated figures for each candidate value, and the value that they choose.
@@ -32,10 +40,14 @@ class Selection(Printed):
 
     Attributes
     ----------
+    candidates : tuple of dict
+        The settings that the data could support. Where several parameters were searched, there is
+        one for each combination, with the tuned parameter at its best. `notes` names any left out.
     values : tuple
-        The candidates that the data could support.
-    best
-        The chosen one, also as `n_components`. `model` is an unfitted copy that has it.
+        Each candidate's value of `parameter`, or its description.
+    best, best_params
+        The chosen value, also as `n_components`, and all chosen settings. `model` is an unfitted
+        copy that has them.
     statistics : dict of (candidates,)
         "error_rate", "nmc" and the criterion, with unassigned samples counted as errors.
     ner, er, not_ass : (candidates,)
@@ -43,9 +55,10 @@ class Selection(Printed):
     """
 
     parameter: str
-    values: tuple[Any, ...]
-    best: Any
+    candidates: tuple[dict[str, Any], ...]
+    chosen: int
     criterion: str
+    one_se: bool
     method: str
     classes: NDArray[Any]
     conf_mats: Ints
@@ -54,14 +67,30 @@ class Selection(Printed):
     notes: tuple[str, ...] = ()
 
     @property
+    def values(self) -> tuple[Any, ...]:
+        return tuple(
+            settings.get(self.parameter, ", ".join(map(shown, settings.values())))
+            for settings in self.candidates
+        )
+
+    @property
+    def best(self) -> Any:
+        return self.values[self.chosen]
+
+    @property
+    def best_params(self) -> dict[str, Any]:
+        return self.candidates[self.chosen]
+
+    @property
     def n_components(self) -> int:
-        if not self.parameter.endswith("n_components"):
-            raise AttributeError(f"This selection chose {self.parameter}: see `best`.")
-        return int(self.best)
+        for name, value in self.best_params.items():
+            if name.endswith("n_components"):
+                return int(value)
+        raise AttributeError(f"This selection chose {self.parameter}: see `best`.")
 
     @property
     def model(self) -> Any:
-        return clone(self.estimator).set_params(**{self.parameter: self.best})
+        return adapt(self.estimator).configured(self.best_params)
 
     @cached_property
     def class_params(self) -> tuple[ClassParam, ...]:
@@ -85,19 +114,21 @@ class Selection(Printed):
         return shares
 
     def summary(self) -> Summary:
-        shown = zip(self.statistics[self.criterion], self.ner, self.not_ass, strict=True)
+        names = list(dict.fromkeys(name for settings in self.candidates for name in settings))
+        figures = zip(self.statistics[self.criterion], self.ner, self.not_ass, strict=True)
         rows = [
-            [f"{value}{' *' * (value == self.best)}", *map(format_number, figures)]
-            for value, figures in zip(self.values, shown, strict=True)
+            [*(shown(settings.get(name, "")) for name in names), *map(format_number, numbers)]
+            for settings, numbers in zip(self.candidates, figures, strict=True)
         ]
-        name = STATISTICS[self.criterion]
+        rows[self.chosen][0] += " *"
+        rule = Chooser(self.criterion, self.one_se)
         counted = ", unassigned samples counted as errors" * (self.criterion in COUNTED)
         return Summary(
             f"Selection: {self.method}",
-            [self.parameter, name, "NER", "not assigned"],
+            [*names, STATISTICS[self.criterion], "NER", "not assigned"],
             rows,
             [
-                f"* chosen by {name}{counted}. Its figures flatter it: report a double validation.",
+                f"* chosen by {rule}{counted}. Its figures flatter it: report a double validation.",
                 *self.notes,
             ],
         )
@@ -106,7 +137,8 @@ class Selection(Printed):
         import pandas as pd
 
         columns = self.statistics | {"ner": self.ner, "er": self.er, "not_ass": self.not_ass}
-        return pd.DataFrame(columns, index=pd.Index(self.values, name=self.parameter))
+        settings = pd.DataFrame(self.candidates).map(lambda v: v if np.isscalar(v) else shown(v))
+        return settings.assign(**columns).set_index(list(settings.columns))
 
     def plot(self, ax: "AxLike" = None) -> "Axes":
         """Draw the error rates and the not-assigned ratio of each candidate."""
@@ -124,6 +156,7 @@ def select_components(
     max_components: int | None = None,
     *,
     criterion: str = "error_rate",
+    one_se: bool = False,
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Selection:
@@ -132,8 +165,11 @@ def select_components(
     Parameters
     ----------
     max_components : int, optional
-        20 by default. Counts stop below the rank of the smallest training fold.
+        By default 20, and more where 20 proves best. Counts stop below the rank of the smallest
+        training fold.
     criterion : {"error_rate", "nmc", "auc", "q2", "dq2"}
+    one_se : bool, default=False
+        Take the simplest model within one standard error of the best.
 
     The other arguments are those of `cross_validate`.
 
@@ -145,10 +181,8 @@ def select_components(
     >>> selection.model
     PLSDA(n_components=3)
     """
-    data = Data.of(model, X, y, groups)
-    return _select(
-        model, data, make_grid(model, max_components), cv, criterion, random_state, n_jobs
-    )
+    data, space = Data.of(model, X, y, groups), Space.of(model, None, max_components)
+    return select(model, data, space, Chooser(criterion, one_se), cv, random_state, n_jobs)
 
 
 def select_parameter(
@@ -161,40 +195,63 @@ def select_parameter(
     cv: Any = None,
     groups: ArrayLike | None = None,
     criterion: str = "error_rate",
+    one_se: bool = False,
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Selection:
     """Do as `select_components` for any parameter; the first of `values` wins a tie.
 
-    Our models have a default parameter and values, such as 1 to 10 neighbours.
+    Our models have a default parameter and values, such as 1 to 10 neighbours. When another
+    is named, that one is searched for each value, unless the model has it set.
     """
-    data = Data.of(model, X, y, groups)
-    grid = make_grid(model, None, parameter, values)
-    return _select(model, data, grid, cv, criterion, random_state, n_jobs)
+    data, space = Data.of(model, X, y, groups), Space.of(model, None, None, parameter, values)
+    return select(model, data, space, Chooser(criterion, one_se), cv, random_state, n_jobs)
 
 
-def _select(
+def _measured(
+    line: Line, data: Data, plan: Plan, chooser: Chooser, n_jobs: int | None
+) -> tuple[Scores, Tally]:
+    model, data = prepared(line.model, data)
+    tallies: list[Tally] = []
+
+    def measure(line: Line, _: Ints) -> list[Tally]:
+        wanted = [chooser.criterion]
+        tallies[:] = [tally_folds(model, data, data.codes[None], plan, line.grid, wanted, n_jobs)]
+        return tallies
+
+    return chooser.scores(line, 1, measure), tallies[0]
+
+
+def select(
     model: Any,
     data: Data,
-    grid: Grid,
+    space: Space,
+    chooser: Chooser,
     cv: Any,
-    criterion: str,
     seed: int | None,
     n_jobs: int | None,
 ) -> Selection:
-    check_option("criterion", criterion, STATISTICS)
+    """Cross-validate every candidate on the same folds."""
     plan = make_plan(cv, data, generator(seed))
-    tally = tally_folds(model, data, data.codes[None], plan, grid, [criterion], n_jobs)
-    kept = slice(tally.advisable)
+    lines, found, notes = try_lines(space, _measured, (data, plan, chooser, n_jobs), n_jobs)
+    scores, tallies = zip(*found, strict=True)
+    winner = tuple(int(part[0, 0]) for part in chooser.choose(lines, scores))
+    if len(space.lines) == 1 and space.named in (None, lines[0].grid and lines[0].grid.parameter):
+        rows = [(0, place) for place in range(tallies[0].advisable)]
+    else:
+        own = [chooser.choose([line], [s])[1][0, 0] for line, s in zip(lines, scores, strict=True)]
+        rows = [(i, winner[1] if i == winner[0] else int(place)) for i, place in enumerate(own)]
+    statistics = [tally.statistics() for tally in tallies]
     return Selection(
-        grid.parameter,
-        grid.values[kept],
-        grid.values[tally.choose(criterion)[0]],
-        criterion,
+        space.parameter,
+        tuple(lines[i].parameters(place) for i, place in rows),
+        rows.index(winner),  # type: ignore[arg-type]
+        chooser.criterion,
+        chooser.one_se,
         plan.description,
         data.classes,
-        tally.conf_mat[0, kept],
-        {name: values[0, kept] for name, values in tally.statistics().items()},
-        model,
-        plan.auc_notes(data, tally.follows_shares and criterion == "auc"),
+        np.array([tallies[i].conf_mat[0, place] for i, place in rows]),
+        {name: np.array([statistics[i][name][0, j] for i, j in rows]) for name in statistics[0]},
+        clone(model),
+        notes + plan.auc_notes(data, tallies[0].follows_shares and chooser.criterion == "auc"),
     )

@@ -12,6 +12,7 @@ from chemclass.algebra.folds import Fold, class_table, folds_from_numbers
 from chemclass.inputs import generator, group_codes, whole_number
 from chemclass.measures import encode_labels
 from chemclass.measures.checks import check_positive
+from chemclass.storage import stored
 
 
 class Splitter(BaseCrossValidator):  # type: ignore[misc]
@@ -61,6 +62,7 @@ class _Partition(Splitter):
         return iter(folds_from_numbers(self._fold_numbers(n_units)[units]))
 
 
+@stored("vene")
 class VenetianBlinds(_Partition):
     """Fold i holds samples i, i + k, i + 2k, …: the toolbox's 'vene'.
 
@@ -75,6 +77,7 @@ class VenetianBlinds(_Partition):
         return f"{self.n_splits} venetian blinds"
 
 
+@stored("cont")
 class ContiguousBlocks(_Partition):
     """Blocks of neighbouring samples, the spare ones going just before the last: 'cont'.
 
@@ -116,6 +119,7 @@ class _Draws(Splitter):
             yield Fold(np.flatnonzero(counts[units] == 0), counts[units].astype(np.uint8))
 
 
+@stored("boot")
 class Bootstrap(_Draws):
     """Train on n samples drawn with replacement and predict the rest: the toolbox's 'boot'."""
 
@@ -130,6 +134,7 @@ class Bootstrap(_Draws):
         return f"{self.n_splits} bootstrap draws"
 
 
+@stored("rand")
 class MonteCarlo(_Draws):
     """Train on a random share of the samples and predict the rest: the toolbox's 'rand'."""
 

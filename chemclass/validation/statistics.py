@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, one_hot, pieces, sole_class
+from chemclass.errors import Argument, InputError
 from chemclass.measures import confusion_counts, misclassifications, non_error_rate, rank_auc
 from chemclass.measures.counts import ratio
 from chemclass.models.predictions import Predictions
@@ -28,19 +29,14 @@ def as_loss(name: str, values: Any) -> Floats:
     return np.where(np.isnan(losses), np.inf, losses)
 
 
-def best_candidate(name: str, values: Floats) -> Ints:
-    """Give the first candidate along the last axis that is best, to within rounding."""
-    losses = as_loss(name, values)
-    best: Ints = (losses <= losses.min(axis=-1, keepdims=True) + 1e-10).argmax(axis=-1)
-    return best
-
-
-def squared_errors(member: Bools, unit_responses: Floats, discriminant: bool) -> Floats:
-    """Sum over the last axis; DQ² forgives a response beyond its own 0 or 1."""
+def squared_errors(
+    member: Bools, unit_responses: Floats, discriminant: bool, axis: int = -1
+) -> Floats:
+    """Sum over one axis; DQ² forgives a response beyond its own 0 or 1."""
     errors = unit_responses - member
     if discriminant:
         errors *= (errors < 0) == member
-    squares: Floats = np.vecdot(errors, errors)
+    squares: Floats = np.square(errors, out=errors).sum(axis=axis)
     return squares
 
 
@@ -56,6 +52,8 @@ class Tally:
     sums: dict[str, Any]
     advisable: int
     follows_shares: bool
+    #: How many independent samples stand behind the rows.
+    n_units: int = 0
 
     @classmethod
     def of(cls, predictions: Predictions, truth: Ints, wanted: Collection[str]) -> "Tally":
@@ -70,7 +68,8 @@ class Tally:
             sums["auc"] = rank_auc(member, responses).mean(axis=-1) * truth.shape[1]
         for name in ("q2", "dq2"):
             if name in wanted and shift is not None:
-                sums[name] = squared_errors(member, responses + shift, name == "dq2").sum(axis=-1)
+                by_row = squared_errors(member, responses + shift, name == "dq2", axis=-2)
+                sums[name], sums[f"{name} squared"] = by_row.sum(axis=-1), np.vecdot(by_row, by_row)
         return cls(sums, advisable, predictions.follows_shares)
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -96,15 +95,34 @@ class Tally:
                 found[name] = 1 - ratio(self.sums[name], total)
         return found
 
-    def choose(self, criterion: str) -> Ints:
-        """Give each labelling's best candidate."""
-        found = self.statistics()
-        if criterion not in found:
-            raise ValueError(
-                f"criterion={criterion!r} needs responses on the 0/1 scale, which this model does "
-                "not give. Use 'error_rate', 'nmc' or 'auc'."
+    def statistic(self, criterion: str) -> Floats:
+        if criterion not in (found := self.statistics()):
+            raise InputError(
+                Argument("criterion", criterion),
+                " needs responses on the 0/1 scale, which this model does not give. "
+                "Use 'error_rate', 'nmc' or 'auc'.",
             )
-        return best_candidate(criterion, found[criterion][:, : self.advisable])
+        return found[criterion]
+
+    def standard_error(self, criterion: str) -> Floats:
+        """Give a statistic's standard error, as if each sample had been predicted once."""
+        value, sizes = self.statistic(criterion), self.conf_mat.sum(axis=-1)
+        n = sizes.sum(axis=-1)
+        if criterion in COUNTED:
+            right = ratio(self.conf_mat.diagonal(axis1=-2, axis2=-1), np.maximum(sizes, 1))
+            weights = sizes if criterion == "nmc" else 1 / (sizes > 0).sum(axis=-1, keepdims=True)
+            variance = (weights**2 * right * (1 - right) / np.maximum(sizes, 1)).sum(axis=-1)
+        elif criterion == "auc":  # Hanley and McNeil's, for a class of average size.
+            size = n / sizes.shape[-1]
+            pairs = (
+                1 + (size - 1) * (1 - value) / (2 - value) + (n - size - 1) * value / (1 + value)
+            )
+            variance = value * (1 - value) * pairs / (size * (n - size))
+        else:
+            scatter = self.sums[f"{criterion} squared"] - self.sums[criterion] ** 2 / n
+            variance = np.maximum(scatter, 0) / total_squares(sizes).sum(axis=-1) ** 2
+        errors: Floats = np.sqrt(variance * np.maximum(n / self.n_units, 1))
+        return errors
 
 
 def tally_folds(
@@ -134,4 +152,5 @@ def tally_folds(
         tally = Tally.of(predictions, labellings[:, rows], wanted)
         total = tally if total is None else total + tally
     assert total is not None
+    total.n_units = int(data.units.max()) + 1
     return total

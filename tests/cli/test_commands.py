@@ -242,7 +242,7 @@ def test_ctrl_c_stops_cleanly(run, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(cc.PLSDA, "_predict_treated", interrupt)
+    monkeypatch.setattr(cc.PLSDA, "predict_folds", interrupt)
     assert run("fit train.csv --y Cultivar", status=130) == "chemclass: stopped\n"
 
 

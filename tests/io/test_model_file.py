@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_wine
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import chemclass as cc
 from chemclass.models.catalog import estimators
@@ -41,8 +42,7 @@ def test_every_estimator_survives_saving(method, y, tmp_path):
     assert (type(loaded), loaded.get_params()) == (type(model), model.get_params())
     pd.testing.assert_frame_equal(*(cc.prediction_table(m, X[1::2]) for m in (loaded, model)))
     assert cc.evaluate(loaded, X[::2], y[::2]).kind == "training"
-    with pytest.raises(ValueError, match="another order"):
-        loaded.assign(X.iloc[:, ::-1])
+    np.testing.assert_allclose(loaded.responses(X.iloc[:, ::-1]), model.responses(X))
 
 
 @pytest.mark.parametrize("method", estimators())
@@ -58,8 +58,8 @@ def test_files_of_version_1_predict_as_when_they_were_written(method):
 
 def test_a_newer_format_asks_for_an_upgrade(saved):
     index = json.loads(zipfile.Path(saved, "model.json").read_text())
-    rewrite(saved, {"model.json": json.dumps(index | {"version": 2})})
-    with pytest.raises(ValueError, match=r"version 2.*Upgrade"):
+    rewrite(saved, {"model.json": json.dumps(index | {"version": 3})})
+    with pytest.raises(ValueError, match=r"version 3.*Upgrade"):
         cc.load_model(saved)
 
 
@@ -86,9 +86,11 @@ def test_a_damaged_file_gives_one_line_or_the_same_model(saved):
     assert refused > 200
 
 
-@pytest.mark.parametrize("model", [cc.PLSDA(), make_pipeline(cc.PLSDA()).fit(X, NAMES)])
+@pytest.mark.parametrize(
+    "model", [cc.PLSDA(), make_pipeline(StandardScaler(), cc.PLSDA()).fit(X, NAMES)]
+)
 def test_what_cannot_be_saved_leaves_the_old_file(saved, model):
     before = saved.read_bytes()
-    with pytest.raises((TypeError, ValueError), match=r"not fitted|not a Pipeline"):
+    with pytest.raises((TypeError, ValueError), match=r"not fitted|cannot hold a StandardScaler"):
         cc.save_model(model, saved)
     assert saved.read_bytes() == before

@@ -166,8 +166,7 @@ def test_constant_columns_and_single_samples_just_work():
 def test_columns_are_checked_by_name(columns):
     table = pd.DataFrame(WINE, columns=columns)
     model = cc.PLSDA().fit(table, CULTIVAR)
-    with pytest.raises(ValueError, match="another order"):
-        model.assign(table.iloc[:, ::-1])
+    np.testing.assert_allclose(model.responses(table.iloc[:, ::-1]), model.responses(WINE))
     with pytest.raises(ValueError, match=f"lacks '{columns[0]}'"):
         model.assign(table.iloc[:, 1:])
     assert (pickle.loads(pickle.dumps(model)).assign(table) == model.assign(WINE)).all()

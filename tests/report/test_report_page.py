@@ -105,10 +105,13 @@ def test_the_roc_figure_overlays_all_three_results(whole, tmp_path):
 @pytest.mark.parametrize("name", estimators())
 def test_every_model_has_a_report(name, page_of):
     model = estimators()[name]()
-    page = page_of(cc.analyse(model, X[::2, :5], y[::2], cv=2, X_test=X[1::2, :5], y_test=y[1::2]))
-    assert f"The method was “{model.__doc__[:30]}" in page
+    two = y // 2
+    page = page_of(
+        cc.analyse(model, X[::2, :5], two[::2], cv=2, X_test=X[1::2, :5], y_test=two[1::2])
+    )
+    assert model.description and f"The method was {model.description}, run as" in page
     assert f"cc.{type(model).__name__}()" in page
-    assert ("(VIP)" in page) == (name == "plsda")
+    assert ("(VIP)" in page) == hasattr(type(model), "vip_")
     assert ("limit of each class model" in page) == (name in ("simca", "uneq", "potential"))
 
 
@@ -116,7 +119,7 @@ def test_a_pipeline_shows_what_its_last_step_has(page_of):
     page = page_of(cc.analyse(make_pipeline(StandardScaler(), cc.PLSDA()), X, y))
     assert "Outlying samples" in page and "reach the last step" in page
     page = page_of(cc.analyse(make_pipeline(StandardScaler(), GaussianNB()), X, y))
-    assert "“Gaussian Naive Bayes" in page and "StandardScaler()" in page
+    assert "The method was GaussianNB(" in page and "StandardScaler()" in page
     assert "Outlying samples" not in page and "Loadings" not in page
 
 

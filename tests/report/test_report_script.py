@@ -73,21 +73,9 @@ def test_a_missing_seed_is_noticed(options):
     assert Script(cc.analyse(cc.PLSDA(), X, y, **options).arguments).unseeded
 
 
-def test_references_lose_their_markup():
-    class Cited(LinearDiscriminantAnalysis):
-        """A method.
-
-        References
-        ----------
-        .. [1] `First, A title
-           <https://example.org/1>`_
-        .. [2] :doi:`Second (2001) <10.1/2>`
-
-        Examples
-        --------
-        None.
-        """
+def test_a_model_gives_its_own_references():
+    class Cited(cc.KNN):
+        references = ("First, A title.",)
 
     analysis = cc.analyse(make_pipeline(PCA(2), Cited()), *load_wine(return_X_y=True))
-    assert references(analysis)[:2] == ["First, A title.", "Second (2001)."]
-    assert "None." not in references(analysis)
+    assert references(analysis)[0] == "First, A title."

@@ -40,7 +40,7 @@ def test_double_validation_equals_nested_loops(seed, criterion, own_inner_folds)
 def test_sharing_the_inner_models_changes_no_choice(criterion, monkeypatch):
     X, y = plain.labelled_noise(48, 20, 3, seed=0, signal=0.5)
     shared = cc.double_cross_validate(cc.PLSDA(), X, y, max_components=8, criterion=criterion)
-    monkeypatch.setattr("chemclass.validation.double.RESPONSE_BUDGET", 0)
+    monkeypatch.setattr("chemclass.validation.inner_loop.RESPONSE_BUDGET", 0)
     apart = cc.double_cross_validate(cc.PLSDA(), X, y, max_components=8, criterion=criterion)
     assert (shared.chosen == apart.chosen).all()
 

@@ -1,0 +1,65 @@
+"""Entries that many docstrings share, written once."""
+
+import re
+import textwrap
+from collections.abc import Callable
+from typing import TypeVar
+
+Documented = TypeVar("Documented")
+#: Entries that every `documented` docstring may use.
+SHARED = {
+    "scaling": """
+        scaling : {"auto", "cent", "pareto", "scal", "rang", "none"}, default="auto"
+            How each variable is scaled, after the row treatment. "auto" subtracts its mean and
+            divides by its standard deviation; "cent" only subtracts the mean, as is usual for
+            spectra; "pareto" then divides by the root of the standard deviation; "scal" only
+            divides by the standard deviation; "rang" brings the variable into 0 to 1.""",
+    "row_treatment": """
+        row_treatment : str, step or list of these, default="none"
+            Steps that the rows pass first, such as "snv+savgol:15:2:1". They are learnt from the
+            training rows alone. `chemclass.steps` lists them.""",
+    "X": """
+        X : array-like of shape (n_samples, n_variables)
+            The data. A DataFrame's columns name the variables, and its index the samples.""",
+    "y": """
+        y : array-like of shape (n_samples,)
+            Each sample's class, as text or a whole number.""",
+    "groups": """
+        groups : array-like of shape (n_samples,), default=None
+            Rows with the same value, such as the replicates of one sample, share a fold.""",
+    "model": """
+        model : classifier
+            One of chemclass's, a `Pipeline`, a `Search` or any scikit-learn classifier. It is
+            copied, and stays as it is.""",
+    "cv": """
+        cv : int, splitter or list of (train, test) row numbers, default=None
+            The folds. A number gives that many stratified folds, and None gives five, or fewer if
+            a class is smaller. `VenetianBlinds` and its like give the toolbox's folds.""",
+    "random_state": """
+        random_state : int or None, default=0
+            The seed of whatever is drawn at random. None gives another result each time.""",
+    "n_jobs": """
+        n_jobs : int, default=None
+            The number of processes; -1 for all cores. It does not change the result.""",
+    "ax": """
+        ax : matplotlib Axes or Figure, default=None
+            Where to draw; by default in a new figure.""",
+    "axes": """
+        axes : sequence of matplotlib Axes, or a Figure, default=None
+            Where to draw, one Axes for each panel; by default in a new figure.""",
+}
+
+
+def documented(**entries: str) -> Callable[[Documented], Documented]:
+    """Fill each docstring line that holds only `{name}` with that entry, or the shared one."""
+    entries = SHARED | entries
+
+    def entry(line: re.Match[str]) -> str:
+        return textwrap.indent(textwrap.dedent(entries[line[2]]).strip("\n"), line[1])
+
+    def fill(item: Documented) -> Documented:
+        if item.__doc__:  # python -OO drops docstrings.
+            item.__doc__ = re.sub(r"^( *)\{(\w+)\}$", entry, item.__doc__, flags=re.MULTILINE)
+        return item
+
+    return fill

@@ -1,0 +1,41 @@
+"""Assignment rules: from PLS responses (..., classes, rows) to the classes that accept each row."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from chemclass.algebra.arrays import Bools, Floats, first_largest
+from chemclass.algebra.thresholds import NormalCurves, log_odds
+
+
+class Calibration(NamedTuple):
+    """What the training responses of one model, or of a batch, tell a rule.
+
+    Each array is (..., classes, 1). A batch has `thresholds` only if its rule is "bayes".
+    """
+
+    curves: NormalCurves
+    shift: Floats
+    thresholds: Floats | None
+
+
+Rule = Callable[[Floats, Calibration], Bools]
+
+
+def above_threshold(responses: Floats, training: Calibration) -> Bools:
+    assert training.thresholds is not None
+    return responses > training.thresholds
+
+
+def most_probable(responses: Floats, training: Calibration) -> Bools:
+    return first_largest(log_odds(responses, training.curves))
+
+
+def largest_response(responses: Floats, training: Calibration) -> Bools:
+    return first_largest(responses + training.shift)
+
+
+RULES: dict[str, Rule] = {
+    "bayes": above_threshold,
+    "max": most_probable,
+    "argmax": largest_response,
+}

@@ -1,0 +1,9 @@
+from .base import Step as Step
+from .derivatives import FirstDerivative as FirstDerivative
+from .derivatives import SecondDerivative as SecondDerivative
+from .impute import Impute as Impute
+from .log10 import Log10 as Log10
+from .msc import MSC as MSC
+from .ranges import Range as Range
+from .savgol import SavitzkyGolay as SavitzkyGolay
+from .snv import SNV as SNV

@@ -1,0 +1,143 @@
+"""Choosing among the candidates of a search, for many labellings and training sets at once."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from chemclass.algebra.arrays import Floats, Ints
+from chemclass.errors import Message, UnsuitableError
+from chemclass.measures.checks import check_option
+from chemclass.validation.grid import MOST_COMPONENTS, Line, Space, shown
+from chemclass.validation.parallel import run_tasks
+from chemclass.validation.plan import SmallClassError
+from chemclass.validation.statistics import STATISTICS, Tally, as_loss
+
+Result = TypeVar("Result")
+#: Differences this small are rounding.
+_TIE = 1e-10
+
+
+class Scores(NamedTuple):
+    """Losses and their standard errors, each (labellings, training sets, candidates of a line)."""
+
+    losses: Floats
+    errors: Floats
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """By what a search chooses."""
+
+    criterion: str = "error_rate"
+    one_se: bool = False
+
+    def __post_init__(self) -> None:
+        check_option("criterion", self.criterion, STATISTICS)
+
+    def __str__(self) -> str:
+        return (
+            STATISTICS[self.criterion] + " (the simplest within one standard error)" * self.one_se
+        )
+
+    def scores(
+        self, line: Line, count: int, measure: Callable[[Line, Ints], list[Tally]]
+    ) -> Scores:
+        """Score a line for `count` labellings; `measure` gives a tally for each training set.
+
+        Wherever the last count of an open range is the best, the range is doubled.
+        """
+        found = self._scored(measure(line, np.arange(count)))
+        while line.open_ended and line.size < MOST_COMPONENTS:
+            at_end = _first_within(found.losses, found.losses.min(axis=-1)) == line.size - 1
+            if not at_end.any():
+                break
+            line, some = line.further(), np.flatnonzero(at_end.any(axis=1))
+            further = self._scored(measure(line, some))
+            tables = [
+                _stacked([old, new[:1]], 0)[:-1] for old, new in zip(found, further, strict=True)
+            ]
+            for table, new in zip(tables, further, strict=True):
+                table[at_end, : new.shape[-1]] = new[at_end[some]]
+            found = Scores(*tables)
+        return found
+
+    def _scored(self, tallies: Sequence[Tally]) -> Scores:
+        losses, errors = [], []
+        for tally in tallies:
+            kept = np.s_[:, None, : tally.advisable]
+            losses.append(as_loss(self.criterion, tally.statistic(self.criterion))[kept])
+            errors.append(tally.standard_error(self.criterion)[kept] if self.one_se else losses[-1])
+        return Scores(_stacked(losses, 1), _stacked(errors, 1))
+
+    def choose(self, lines: Sequence[Line], scores: Sequence[Scores]) -> tuple[Ints, Ints]:
+        """Give the line and the place in it, each as (labellings, training sets).
+
+        Of equally good candidates, the earliest in its line wins, and then the earliest line.
+        """
+        owners, places = np.array(
+            [(i, j) for i, found in enumerate(scores) for j in range(found.losses.shape[-1])]
+        ).T
+        turned = np.array([self.one_se and line.model.final.later_is_simpler for line in lines])
+        order = np.lexsort((owners, np.where(turned[owners], -places, places)))
+        losses, errors = (
+            np.concatenate(part, -1)[..., order] for part in zip(*scores, strict=True)
+        )
+        limit = losses.min(axis=-1)
+        if self.one_se:
+            best = _first_within(losses, limit)[..., None]
+            limit += np.nan_to_num(np.take_along_axis(errors, best, -1)[..., 0])
+        chosen = order[_first_within(losses, limit)]
+        return owners[chosen], places[chosen]
+
+
+def _first_within(losses: Floats, limit: Floats) -> Ints:
+    first: Ints = (losses <= limit[..., None] + _TIE).argmax(axis=-1)
+    return first
+
+
+def _stacked(tables: Sequence[Floats], axis: int) -> Floats:
+    """Join tables of unequal width; a candidate that one lacks has an infinite loss there."""
+    width = max(table.shape[-1] for table in tables)
+    gaps = [np.full((*table.shape[:-1], width - table.shape[-1]), np.inf) for table in tables]
+    return np.concatenate([np.concatenate(p, -1) for p in zip(tables, gaps, strict=True)], axis)
+
+
+def try_lines(
+    space: Space, function: Callable[..., Result], arguments: tuple[Any, ...], n_jobs: int | None
+) -> tuple[list[Line], list[Result], tuple[str, ...]]:
+    """Give the lines that the data can take, `function(line, *arguments)` of each, and notes.
+
+    The notes say why each other line was left out. Any other error is a fault, and is raised.
+    """
+    tasks = [(function, line, arguments, space.guessed) for line in space.lines]
+    outcomes = run_tasks(_attempt, tasks, n_jobs, "setting")
+    pairs = list(zip(space.lines, outcomes, strict=True))
+    kept = [(line, found) for line, found in pairs if not isinstance(found, ValueError)]
+    refused = [(line, found) for line, found in pairs if isinstance(found, ValueError)]
+    if not kept:
+        raise refused[0][1]
+    notes = tuple(
+        Message(
+            "Left out ",
+            ", ".join(f"{name} {shown(value)}" for name, value in line.settings.items()),
+            " and above" * space.guessed + ": ",
+            Message.of(error),
+        )
+        for line, error in refused[: 1 if space.guessed else None]
+    )
+    return [line for line, _ in kept], [found for _, found in kept], notes
+
+
+def _attempt(
+    function: Callable[..., Result], line: Line, arguments: tuple[Any, ...], guessed: bool
+) -> Result | ValueError:
+    # Other libraries refuse too many components with a plain ValueError.
+    refusal = ValueError if guessed else UnsuitableError
+    try:
+        return function(line, *arguments)
+    except SmallClassError:
+        raise
+    except refusal as error:
+        return error.with_traceback(None)

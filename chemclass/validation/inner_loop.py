@@ -1,0 +1,209 @@
+"""The inner loop of a double cross-validation: each outer training set chooses its model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from chemclass.algebra.arrays import Bools, Ints
+from chemclass.algebra.folds import Fold, folds_from_numbers
+from chemclass.errors import Message
+from chemclass.models.predictions import Predictions
+from chemclass.validation.choice import Chooser, Scores, try_lines
+from chemclass.validation.data import Data, prepared
+from chemclass.validation.grid import Line, Space
+from chemclass.validation.held_out import predict_held_out
+from chemclass.validation.parallel import run_tasks
+from chemclass.validation.plan import Plan, SmallClassError, checked, is_dealt, make_plan
+from chemclass.validation.search import Search
+from chemclass.validation.statistics import COUNTED, RESPONSE_BUDGET, Tally, tally_folds
+
+# With more outer folds than this, so many inner ones would cost much and add little.
+_MOST_REUSED_FOLDS = 10
+
+
+#: Outer folds, with the seed of their inner ones.
+Draw = tuple[Plan, int]
+
+
+class Nested(NamedTuple):
+    """One draw's predictions, and the line and place chosen, as (labellings, outer folds)."""
+
+    predictions: Predictions
+    lines: Ints
+    places: Ints
+
+
+@dataclass(frozen=True)
+class InnerLoop:
+    """How each outer training set chooses its model."""
+
+    space: Space
+    chooser: Chooser
+    cv: Any
+
+    @classmethod
+    def of(cls, model: Any, cv: Any, criterion: str, one_se: bool, *candidates: Any) -> Self:
+        """Take a `Search`'s own settings, or else these; `candidates` are for `Space.of`."""
+        if not isinstance(model, Search):
+            return cls(Space.of(model, *candidates), Chooser(criterion, one_se), cv)
+        if any(c is not None for c in candidates) or one_se or criterion != "error_rate":
+            raise ValueError("model is a Search, which has its own grid and criterion: set those.")
+        return cls(*model.plan(), model.cv if cv is None else cv)
+
+    def __post_init__(self) -> None:
+        if not (is_dealt(self.cv) or hasattr(self.cv, "split")):
+            raise TypeError(f"inner_cv={self.cv!r:.40} must be a number of folds or a splitter.")
+
+    def reuses(self, outer: Plan) -> bool:
+        """Tell whether the inner folds are simply the other outer folds."""
+        n_folds = len(outer.folds)
+        if outer.fold_of_row is None or n_folds < 3:
+            return False
+        if self.cv is None:
+            return n_folds <= _MOST_REUSED_FOLDS
+        return outer.dealt and bool(self.cv == n_folds - 1)
+
+    def describe(self, outer: Plan) -> str:
+        inner = f"inner_cv={self.cv!r}" if self.cv is not None else "stratified inner folds"
+        inner = "the other folds" if self.reuses(outer) else inner
+        return f"{outer.description}; {self.space.parameter} chosen by {self.chooser} on {inner}"
+
+    def prepared(self, data: Data) -> tuple[Self, Data]:
+        """Treat X once for all that follows, if all candidates share the treatment."""
+        if len(self.space.lines) > 1:
+            return self, data
+        model, data = prepared(self.space.lines[0].model, data)
+        lines = (replace(self.space.lines[0], model=model),)
+        return replace(self, space=replace(self.space, lines=lines)), data
+
+    def predict(
+        self, data: Data, labellings: Ints, draws: Sequence[Draw], n_jobs: int | None
+    ) -> tuple[list[Nested], list[Line], tuple[str, ...]]:
+        """Give each draw's result, the lines that the data could take, and notes on the others.
+
+        Several labellings can share a run only if the inner folds do not depend on them. Lines are
+        taken one at a time, so that only one treated X is in memory.
+        """
+        arguments = data, labellings, draws, n_jobs
+        lines, scores, notes = try_lines(self.space, self._line_scores, arguments, n_jobs)
+        choices = [self.chooser.choose(lines, found) for found in zip(*scores, strict=True)]
+        needed = np.unique([owners for owners, _ in choices]).tolist()
+        tasks = [(lines[i], i, choices, *arguments) for i in needed]
+        by_line = run_tasks(_outer_predictions, tasks, n_jobs, "setting")
+        pieces = [[part for found in by_line for part in found[d]] for d in range(len(draws))]
+        wholes = [_assembled(p, plan) for p, (plan, _) in zip(pieces, draws, strict=True)]
+        return [Nested(w, *c) for w, c in zip(wholes, choices, strict=True)], lines, notes
+
+    def _line_scores(
+        self, line: Line, data: Data, labellings: Ints, draws: Sequence[Draw], n_jobs: int | None
+    ) -> list[Scores]:
+        model, data = prepared(line.model, data)
+        tasks = [
+            (replace(line, model=model), len(labellings), measure)
+            for measure in (partial(self._tallies, data, labellings, d, n_jobs) for d in draws)
+        ]
+        return run_tasks(self.chooser.scores, tasks, n_jobs, "repeat")
+
+    def _tallies(
+        self, data: Data, labellings: Ints, draw: Draw, n_jobs: int | None, line: Line, some: Ints
+    ) -> list[Tally]:
+        """Cross-validate a line within each outer training set, for some of the labellings."""
+        (outer, seed), labellings = draw, labellings[some]
+        size = len(data) * len(outer.folds) * len(data.classes) * line.size
+        kept = 1 if self.chooser.criterion in COUNTED else len(labellings)
+        try:
+            if self.reuses(outer) and size * kept <= RESPONSE_BUDGET:
+                return self._tally_pairs(line, data, labellings, outer, n_jobs)
+            tasks = [(line, data, labellings, outer, fold, seed) for fold in outer.folds]
+            return run_tasks(self._tally_fold, tasks, n_jobs, "fold")
+        except SmallClassError as error:
+            raise SmallClassError(
+                "Components cannot be chosen within one of the outer training sets, which holds "
+                "only some of the samples. There: ",
+                Message.of(error),
+                " Or fix the number of components.",
+            ) from None
+
+    def _tally_pairs(
+        self, line: Line, data: Data, labellings: Ints, outer: Plan, n_jobs: int | None
+    ) -> list[Tally]:
+        """A model without folds i and j is i's inner model for j, and j's for i: fit it once."""
+        pairs = np.array(list(combinations(range(len(outer.folds)), 2)))
+        folds = [Fold(np.append(outer.folds[i].test, outer.folds[j].test)) for i, j in pairs]
+        inner = checked(Plan(folds, len(data), "the inner folds"), data.relabelled(labellings[0]))
+        wanted = {self.chooser.criterion}
+        found = predict_held_out(
+            line.model, data, labellings, folds, line.grid, n_jobs, not wanted <= COUNTED
+        )
+        assert outer.fold_of_row is not None
+        partner = pairs.sum(axis=1)[inner.fold_numbers] - outer.fold_of_row[inner.rows]
+        tallies = []
+        for fold in range(len(outer.folds)):
+            places = np.flatnonzero(partner == fold)
+            rows = inner.rows[places]
+            tallies.append(Tally.of(found.at(np.s_[..., places]), labellings[:, rows], wanted))
+            tallies[-1].n_units = int(np.count_nonzero(np.bincount(data.units[rows])))
+        return tallies
+
+    def _tally_fold(
+        self, line: Line, data: Data, labellings: Ints, outer: Plan, fold: Fold, seed: int
+    ) -> Tally:
+        rows = fold.train(len(data))
+        train = data.relabelled(labellings[0]).subset(rows)
+        if outer.fold_of_row is not None and self.reuses(outer):
+            folds = folds_from_numbers(outer.fold_of_row[rows])
+            plan = checked(Plan(folds, len(rows), "the inner folds"), train)
+        else:
+            plan = make_plan(self.cv, train, np.random.default_rng(seed))
+        wanted = [self.chooser.criterion]
+        return tally_folds(line.model, train, labellings[:, rows], plan, line.grid, wanted)
+
+
+def _outer_predictions(
+    line: Line,
+    number: int,
+    choices: Sequence[tuple[Ints, Ints]],
+    data: Data,
+    labellings: Ints,
+    draws: Sequence[Draw],
+    n_jobs: int | None,
+) -> list[list[tuple[Bools, Bools, Predictions]]]:
+    """For each draw, give the rows predicted, where they count, and the chosen models' results."""
+    model, data = prepared(line.model, data)
+
+    def predicted(outer: Plan, owners: Ints, places: Ints) -> tuple[Bools, Bools, Predictions]:
+        mine = owners == number
+        folds = [fold for fold, used in zip(outer.folds, mine.any(axis=0), strict=True) if used]
+        rows = mine.any(axis=0)[outer.fold_numbers]
+        needed, grid = np.unique(places[mine]), line.grid
+        if grid is not None:
+            grid = grid._replace(values=tuple(line.parameters(j)[grid.parameter] for j in needed))
+        found = predict_held_out(model, data, labellings, folds, grid, n_jobs)
+        picks = needed.searchsorted(places)[:, None, None, outer.fold_numbers[rows]]
+        tables = [
+            t if t is None else np.take_along_axis(t, np.minimum(picks, t.shape[1] - 1), axis=1)
+            for t in found[:3]
+        ]
+        return rows, mine[:, None, None, outer.fold_numbers[rows]], Predictions(*tables, 1)  # type: ignore
+
+    return [
+        [predicted(outer, *choice)] if (choice[0] == number).any() else []
+        for (outer, _), choice in zip(draws, choices, strict=True)
+    ]
+
+
+def _assembled(parts: list[tuple[Bools, Bools, Predictions]], outer: Plan) -> Predictions:
+    """Put together the predictions of the lines that won some fold."""
+    if len(parts) == 1:
+        return parts[0][2]
+    shape = (*parts[0][2].responses.shape[:-1], len(outer.rows))
+    responses, accepted, shift = np.empty(shape), np.empty(shape, bool), np.empty(shape)
+    for rows, counts, found in parts:
+        for whole, table in zip((responses, accepted, shift), found[:3], strict=True):
+            whole[..., rows] = np.where(counts, 0 if table is None else table, whole[..., rows])
+    shifted = all(found.shift is not None for _, _, found in parts)
+    return Predictions(responses, accepted, shift if shifted else None, 1)
