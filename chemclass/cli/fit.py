@@ -39,4 +39,6 @@ def study_of(arguments: Namespace) -> Study:
     if texts := settings.get("parameters"):
         pairs = (text.partition("=") for text in texts)
         settings["parameters"] = {name.strip(): literal(value) for name, _, value in pairs}
+    if rows := settings.get("row_treatment"):
+        settings["row_treatment"] = tuple(rows) if len(rows) > 1 else rows[0]
     return Study(files, **settings)

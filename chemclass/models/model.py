@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass import inputs
-from chemclass.algebra.arrays import Floats, pieces
+from chemclass.algebra.arrays import Floats, Ints, pieces
 from chemclass.algebra.scaling import SCALINGS, Scaling
+from chemclass.measures import Summary
 from chemclass.measures.checks import check_option
 from chemclass.steps.base import Step, takes_gaps, usable_values
 from chemclass.steps.chain import Chain, RowTreatment, check_steps, parse_steps
@@ -38,9 +39,16 @@ class Model(Estimator):
         check_option("scaling", self.scaling, SCALINGS)
         check_steps(self.row_treatment)
 
+    def _own_steps(self) -> tuple[Step, ...]:
+        return tuple(step.for_scaling(self.scaling) for step in parse_steps(self.row_treatment))
+
+    def _support(self) -> Ints | None:
+        """Give the treated columns that the model uses, if it selects among them."""
+        return None
+
     def _door_steps(self) -> tuple[Step, ...]:
         """Give the leading steps that are learnt on all training rows, before the method."""
-        return parse_steps(self.row_treatment)
+        return self._own_steps()
 
     def _checked_values(self, X: ArrayLike) -> Floats:
         """Give training data as floats, or say where a value is unusable."""
@@ -96,6 +104,10 @@ class Model(Estimator):
     def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
         """Give the figures that show this model in a report; X and y are its training data."""
         yield from ()
+
+    def summaries(self) -> list[Summary]:
+        """Give the tables that describe the fitted model, for printouts and reports."""
+        return []
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -11,7 +11,7 @@ from sklearn.pipeline import Pipeline
 from chemclass.models.base import BatchedClassifier, Classifier
 from chemclass.models.foreign import Foreign, fit_with_groups, pipeline_parts
 from chemclass.steps.base import Step
-from chemclass.steps.chain import Chain, parse_steps
+from chemclass.steps.chain import Chain
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +48,7 @@ class Adapted:
 
     @property
     def all_steps(self) -> tuple[Step, ...]:
-        own = () if isinstance(self.final, Foreign) else parse_steps(self.final.row_treatment)
+        own = () if isinstance(self.final, Foreign) else self.final._own_steps()
         return (*self.steps, *own)
 
     @property

@@ -1,15 +1,14 @@
-"""Putting the report together and writing it."""
+"""Putting the report of an analysis together."""
 
 from collections.abc import Iterable
 from os import PathLike
 from typing import TYPE_CHECKING
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
-from chemclass.io.writing import atomic_path, check_report_path
+from chemclass.io.writing import check_report_path
 from chemclass.models.class_model import ClassModel
 from chemclass.models.protocol import adapt
 from chemclass.report import figures, methods, results, samples
+from chemclass.report.writing import write_page
 from chemclass.study.script import Script
 
 if TYPE_CHECKING:
@@ -25,19 +24,6 @@ def write_report(
     setup: str | Iterable[str] | None,
 ) -> None:
     check_report_path(path)
-    with atomic_path(path) as temporary:
-        page = _render(analysis, title, _lines(notes), command, "\n".join(_lines(setup or ())))
-        # A file name that is not valid Unicode must not stop the page that mentions it.
-        temporary.write_text(page, encoding="utf-8", errors="replace")
-
-
-def _lines(text: str | Iterable[str]) -> list[str]:
-    return [text] if isinstance(text, str) else list(text)
-
-
-def _render(
-    analysis: "Analysis", title: str | None, notes: list[str], command: str | None, setup: str
-) -> str:
     X, X_test = analysis.arguments["X"], analysis.arguments["X_test"]
     data = dict(zip(analysis.evaluations, (X, X, X_test), strict=False))
     held_out = analysis.evaluations[1:]
@@ -57,17 +43,13 @@ def _render(
     }
     crowded = len(held_out[-1].classes) > figures.MOST_CLASSES
     pictures = {name: [] if crowded else list(drawn) for name, drawn in by_class.items()}
-    environment = Environment(
-        loader=PackageLoader("chemclass.report", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template("report.html.jinja").render(
+    write_page(
+        path,
+        "report.html.jinja",
         title=title or f"Classification by {type(model.last).__name__}",
         headlines=[results.headline(evaluation) for evaluation in held_out],
-        notes=notes,
+        notes=_lines(notes),
+        described=model.final.summaries(),
         analysis=analysis,
         tables={results.heading(e): results.class_table(e) for e in [*held_out, analysis.training]},
         pictures=pictures | {"checks": list(figures.check_pictures(analysis))},
@@ -77,5 +59,9 @@ def _render(
         methods=methods.methods_paragraph(analysis),
         references=methods.references(analysis),
         command=command,
-        script=Script(analysis.arguments, setup),
+        script=Script(analysis.arguments, "\n".join(_lines(setup or ()))),
     )
+
+
+def _lines(text: str | Iterable[str]) -> list[str]:
+    return [text] if isinstance(text, str) else list(text)

@@ -74,6 +74,10 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         """Make the step from the numbers after its short name."""
         return cls(*numbers)
 
+    def for_scaling(self, scaling: str) -> Self:
+        """Give the step as it serves a model with this scaling."""
+        return self
+
     def _error(self, text: str, kind: type[InputError] = UnsuitableError) -> InputError:
         return kind(Argument("row_treatment", self.short_name), f" {text}")
 

@@ -63,6 +63,7 @@ class Analysis:
         results: list[Printed | None] = [self.selection, *self.evaluations, self.permutation]
         return [
             Summary(f"Model: {type(self.model).__name__}({settings})", [], []),
+            *adapt(self.model).final.summaries(),
             *(result.summary() for result in results if result is not None),
             Summary(self.copies, [], []),
         ]

@@ -7,24 +7,22 @@ from chemclass.inputs import whole_number
 from chemclass.io.dataset import Dataset
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
+from chemclass.steps.base import takes_gaps
+from chemclass.steps.chain import parse_steps, spelt
 from chemclass.study.analysis import analyse
 from chemclass.study.data import Data, Files
 from chemclass.study.labels import as_label
 from chemclass.study.result import Result
 from chemclass.study.settings import Study
+from chemclass.validation.search import Search
 from chemclass.validation.splitters import SPLITTERS
 
 
 def run_study(study: Study, data: Data | None = None) -> Result:
     """Run a study. `data`, from `study.data.read()`, spares reading the files again."""
-    _check(study)
-    data = data or study.data.read()
+    data = study_data(study, data)
     train, test = data.train, data.test
-    model = build_model(study, train)
-    select = model.tuned_parameter not in (None, *study.given())
-    if study.max_components and not (select and model.tuned_parameter == "n_components"):
-        reason = " does not apply, as no components are being chosen."
-        raise InputError(Argument("max_components"), reason)
+    model, choosing = _model_and_search(study, train)
     assert train.y is not None
     tested: dict[str, Any] = {}
     if test:
@@ -35,14 +33,50 @@ def run_study(study: Study, data: Data | None = None) -> Result:
         train.y,
         build_folds(study),
         train.groups,
-        select=select,
-        max_components=study.max_components,
+        select=choosing is not None,
         n_permutations=study.n_permutations,
         random_state=study.random_state,
         n_jobs=study.n_jobs,
+        **choosing or {},
         **tested,
     )
     return Result(study, data, analysis)
+
+
+def study_data(study: Study, data: Data | None = None) -> Data:
+    """Check the settings, and give the training and test sets that they ask for."""
+    _check(study)
+    return data or study.data.read()
+
+
+def build_estimator(study: Study, train: Dataset) -> Any:
+    """Give what the study tunes and fits, unfitted: a `Search`, or a model if all is fixed."""
+    model, choosing = _model_and_search(study, train)
+    return model if choosing is None else Search(model, **choosing)
+
+
+def _model_and_search(study: Study, train: Dataset) -> tuple[Classifier, dict[str, Any] | None]:
+    """Give the model and, if anything is left to choose, the arguments of its search."""
+    model, grid = build_model(study, train), dict[str, Any]()
+    tuned = model.tuned_parameter
+    is_open = tuned not in (None, *study.given())
+    if study.max_components and not (is_open and tuned == "n_components"):
+        reason = " does not apply, as no components are being chosen."
+        raise InputError(Argument("max_components"), reason)
+    if len(treatments := _treatments(study)) > 1:
+        grid["row_treatment"] = treatments
+        if tuned and not is_open:
+            grid[tuned] = [getattr(model, tuned)]
+    choosing = {"grid": grid or None, "max_components": study.max_components}
+    return model, choosing if is_open or grid else None
+
+
+def _treatments(study: Study) -> list[Any]:
+    """Give the row treatments, each filling the gaps if the files may have any."""
+    if not (isinstance(study.data, Files) and study.data.allow_missing):
+        return study.treatments
+    chains = map(parse_steps, study.treatments)
+    return [spelt(steps if takes_gaps(steps) else ("impute", *steps)) for steps in chains]
 
 
 def _check(study: Study) -> None:
@@ -89,12 +123,7 @@ def build_model(study: Study, train: Dataset) -> Classifier:
                 Argument("method", study.method),
                 f", whose parameters are {', '.join(model.get_params())}.",
             )
-    model.set_params(**given)
-    if isinstance(study.data, Files) and study.data.allow_missing:
-        rows = model.row_treatment
-        steps = rows if isinstance(rows, list | tuple) else [rows]
-        model.row_treatment = "+".join(
-            ["impute", *(str(s) for s in steps if s not in (None, "none"))]
-        )
+    seeded = {"random_state": study.random_state} if "random_state" in model.get_params() else {}
+    model.set_params(**seeded | given | {"row_treatment": _treatments(study)[0]})
     model.check_settings()
     return model

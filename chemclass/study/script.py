@@ -20,7 +20,7 @@ class _UnwritableError(Exception):
 
 
 class Script:
-    """The call of `analyse` with these arguments, after the lines of `setup`.
+    """The call of `analyse`, or of another `function`, after the lines of `setup`.
 
     Attributes
     ----------
@@ -32,13 +32,19 @@ class Script:
         Whether something may draw other random numbers the next time.
     """
 
-    def __init__(self, arguments: dict[str, Any], setup: str | None = None) -> None:
+    def __init__(
+        self,
+        arguments: dict[str, Any],
+        setup: str | None = None,
+        function: str = "analyse",
+        result: str = "analysis",
+    ) -> None:
         self._imports = {"import chemclass as cc"}
         self.own: list[str] = []
         self.unseeded = arguments["random_state"] is None
         setup = setup or ""
         parts = []
-        for name, parameter in inspect.signature(chemclass.analyse).parameters.items():
+        for name, parameter in inspect.signature(getattr(chemclass, function)).parameters.items():
             value = arguments[name]
             # The seed is written even if it is the default: the result depends on it.
             if name != "random_state" and _same(value, parameter.default):
@@ -50,7 +56,7 @@ class Script:
             parts.append(f"    {keyword}{text or name},\n")
         imports = sorted(self._imports, key=lambda line: (line.startswith("from"), line))
         lines = [line for line in setup.strip("\n").split("\n") if line not in self._imports]
-        call = f"analysis = cc.analyse(\n{''.join(parts)})\nprint(analysis)"
+        call = f"{result} = cc.{function}(\n{''.join(parts)})\nprint({result})"
         self.text = "\n\n".join(filter(None, ["\n".join(imports), "\n".join(lines).strip(), call]))
 
     def _written(self, value: Any) -> str | None:
@@ -112,8 +118,8 @@ class Script:
         for end in range(1, len(path) + 1):
             module = ".".join(path[:end])
             if module != "__main__" and getattr(sys.modules.get(module), name, None) is item:
-                if module == "chemclass":
-                    return f"cc.{name}"
+                if module in ("chemclass", "chemclass.steps"):
+                    return f"cc{module.removeprefix('chemclass')}.{name}"
                 self._imports.add(f"from {module} import {name}")
                 return name
         raise _UnwritableError

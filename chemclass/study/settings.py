@@ -31,7 +31,8 @@ class Study:
     data: "Source"
     method: str = _model(
         "--method",
-        "plsda (default), simca, uneq, potential, knn, da, svm, cart or backprop",
+        "plsda (default), consensus, oplsda, splsda, simca, uneq, potential, knn, da, svm, cart "
+        "or backprop",
         "plsda",
         **_NAME,
     )
@@ -42,10 +43,12 @@ class Study:
     )
     max_components: int | None = _model("--max-components", "the most to try (20)", **_COUNT)
     scaling: str | None = _parameter("--scaling", "auto, cent, pareto, scal, rang or none", **_NAME)
-    row_treatment: str | None = _parameter(
+    row_treatment: str | tuple[str, ...] | None = _parameter(
         "--rows",
-        "steps joined by +, such as snv+savgol:15:2:1+range:900:1700; see the manual",
+        "steps joined by +, such as snv+savgol:15:2:1+range:900:1700; "
+        "given several times, the best is chosen",
         metavar="STEPS",
+        action="append",
     )
     assignment: str | None = _parameter(
         "--assign", "bayes (default), max or argmax", metavar="RULE", type=str.lower
@@ -66,6 +69,16 @@ class Study:
         type=str.lower,
     )
     n_splits: int | None = _validation("--folds", "folds (5), or draws (100)", **_COUNT)
+    test_size: float | None = _validation(
+        "--holdout", "keep this share of the samples as a test set", metavar="SHARE", type=float
+    )
+    split: str = _validation(
+        "--split",
+        "how --holdout picks them within each class (random)",
+        "random",
+        choices=["random", "kennard-stone", "duplex"],
+        type=str.lower,
+    )
     n_permutations: int = _validation("--permutations", "add a permutation test", 0, **_COUNT)
     random_state: int = _validation("--seed", "for random folds (0)", 0, **_COUNT)
     n_jobs: int | None = _validation("--jobs", "processes; -1 for all cores", **_COUNT)
@@ -74,6 +87,12 @@ class Study:
         """Give the estimator's parameters that the user has fixed."""
         own = {f.name: getattr(self, f.name) for f in SETTINGS if f.metadata["parameter"]}
         return {k: v for k, v in own.items() if v is not None} | dict(self.parameters or {})
+
+    @property
+    def treatments(self) -> list[Any]:
+        """The row treatments to choose from: one at least."""
+        several = self.row_treatment if isinstance(self.row_treatment, tuple) else ()
+        return list(several) or [self.given().get("row_treatment") or "none"]
 
 
 SETTINGS = [setting for setting in fields(Study) if setting.metadata]
