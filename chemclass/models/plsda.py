@@ -15,8 +15,8 @@ from chemclass.algebra import limits, thresholds
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot
 from chemclass.algebra.folds import Fold, fold_weights
 from chemclass.algebra.pls import fit_pls, rotations, selectivity_ratio, vip
-from chemclass.algebra.pls_folds import held_out_batches
-from chemclass.algebra.pls_residuals import held_out_q
+from chemclass.algebra.pls.folds import held_out_batches
+from chemclass.algebra.pls.residuals import held_out_q
 from chemclass.algebra.thresholds import NormalCurves, log_odds, unit_shift, youden_thresholds
 from chemclass.measures.checks import check_option
 from chemclass.models.base import BatchedClassifier, ProbabilisticClassifier

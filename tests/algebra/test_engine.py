@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chemclass.algebra import pls_folds, pls_tall
 from chemclass.algebra.folds import Fold, folds_from_numbers
-from chemclass.algebra.pls_folds import held_out_batches
+from chemclass.algebra.pls import folds as pls_folds
+from chemclass.algebra.pls import tall as pls_tall
+from chemclass.algebra.pls.folds import held_out_batches
 from chemclass.algebra.scaling import SCALINGS
 from chemclass.algebra.thresholds import NormalCurves, bayes_thresholds
 

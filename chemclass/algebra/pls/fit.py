@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints, RankError, one_hot, ratio_or_zero
-from chemclass.algebra.batch import Batch
-from chemclass.algebra.nipals import nipals
+from chemclass.algebra.pls.batch import Batch
+from chemclass.algebra.pls.nipals import nipals
 from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves
 

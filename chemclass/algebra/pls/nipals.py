@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, ratio_or_zero
-from chemclass.algebra.batch import Batch
+from chemclass.algebra.pls.batch import Batch
 from chemclass.algebra.thresholds import NormalCurves, mean_and_sd
 
 _STOP = 1e-8

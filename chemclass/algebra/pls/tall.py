@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints, one_hot, pieces
-from chemclass.algebra.batch import Batch
-from chemclass.algebra.nipals import Components, nipals
+from chemclass.algebra.pls.batch import Batch
+from chemclass.algebra.pls.nipals import Components, nipals
 from chemclass.algebra.scaling import scale_folds
 from chemclass.algebra.thresholds import NormalCurves, mean_and_sd
 

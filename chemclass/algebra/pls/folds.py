@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints, one_hot, pieces
-from chemclass.algebra.batch import Batch, skinny_product
 from chemclass.algebra.factors import row_factor
 from chemclass.algebra.folds import Fold, fold_weights
-from chemclass.algebra.nipals import Components, nipals
-from chemclass.algebra.pls_tall import tall_components, tall_scores
+from chemclass.algebra.pls.batch import Batch, skinny_product
+from chemclass.algebra.pls.nipals import Components, nipals
+from chemclass.algebra.pls.tall import tall_components, tall_scores
 from chemclass.algebra.scaling import FoldScalings, robust_centre, scale_folds
 from chemclass.algebra.thresholds import NormalCurves
 

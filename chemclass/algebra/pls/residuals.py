@@ -6,7 +6,7 @@ import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints, RankError
 from chemclass.algebra.folds import deal
-from chemclass.algebra.pls import fit_pls, rotations
+from chemclass.algebra.pls.fit import fit_pls, rotations
 from chemclass.algebra.scaling import Scaling
 
 
