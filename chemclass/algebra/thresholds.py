@@ -9,6 +9,8 @@ from chemclass.algebra.arrays import Bools, Floats, Ints
 GRID_STEPS = 1000
 # Responses are of order 1, so a smaller spread is rounding error.
 _LEAST_SD = 1e-10
+#: Identical rows get responses that differ by less than this, and have no spread at all.
+ROUNDING_SD = 1e-13
 
 
 class NormalCurves(NamedTuple):
@@ -18,6 +20,19 @@ class NormalCurves(NamedTuple):
     member_sd: Floats
     other_mean: Floats
     other_sd: Floats
+
+    @classmethod
+    def of(cls, responses: Floats, member: Bools) -> "NormalCurves":
+        """Measure responses (..., classes, rows); each moment is (..., classes, 1)."""
+        moments = []
+        for side in (member.astype(float), (~member).astype(float)):
+            size = side.sum(axis=-1)
+            mean = (np.vecdot(responses, side) / size)[..., None]
+            deviations = responses - mean
+            deviations *= side
+            sd = np.sqrt(np.vecdot(deviations, deviations) / np.maximum(size - 1, 1))[..., None]
+            moments += [mean, sd * (sd > ROUNDING_SD)]
+        return cls(*moments)
 
 
 def mean_and_sd(sums: Floats, squares: Floats, size: Floats) -> tuple[Floats, Floats]:

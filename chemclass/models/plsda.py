@@ -12,11 +12,19 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from chemclass import inputs
 from chemclass.algebra import limits, thresholds
-from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot, ratio_or_zero
 from chemclass.algebra.folds import Fold, fold_weights
-from chemclass.algebra.pls import fit_pls, rotations, selectivity_ratio, vip
-from chemclass.algebra.pls.folds import held_out_batches
+from chemclass.algebra.pls import (
+    Discriminant,
+    Pls,
+    fit_pls,
+    held_out_batches,
+    rotations,
+    selectivity_ratio,
+    vip,
+)
 from chemclass.algebra.pls.residuals import held_out_q
+from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves, log_odds, unit_shift, youden_thresholds
 from chemclass.measures.checks import check_option
 from chemclass.models.base import BatchedClassifier, ProbabilisticClassifier
@@ -37,7 +45,7 @@ if TYPE_CHECKING:
 @stored(
     "plsda",
     "x_scores y_scores x_loadings y_loadings x_weights x_rotations coefficients normal_curves "
-    "response_shift thresholds q_limit new_q_limit",
+    "class_sizes response_shift thresholds q_limit new_q_limit",
 )
 class PLSDA(
     ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
@@ -101,7 +109,7 @@ class PLSDA(
 
     def __init__(
         self,
-        n_components: int = 2,
+        n_components: int | None = None,
         scaling: str = "auto",
         row_treatment: RowTreatment = "none",
         assignment: str = "bayes",
@@ -115,28 +123,75 @@ class PLSDA(
 
     def check_settings(self) -> None:
         super().check_settings()
-        inputs.whole_number("n_components", self.n_components)
+        if self.n_components is not None:
+            inputs.whole_number("n_components", self.n_components)
         check_option("assignment", self.assignment, self._rules)
         check_option("threshold", self.threshold, ("bayes", "youden"))
 
+    def _count(self, n_classes: int) -> int:
+        """Give the components to fit. G classes can need G − 1 directions to part them."""
+        return self.n_components or max(2, n_classes - 1)
+
+    def _components(self, X: Floats, scaling: Scaling, codes: Ints, n_classes: int) -> Pls:
+        """Find the components of treated rows, which are not yet scaled."""
+        count = min(self._count(n_classes), self.n_components or min(X.shape))
+        while True:
+            try:
+                return fit_pls(X, scaling, codes, n_classes, count)
+            except RankError as error:
+                if self.n_components or not error.most:
+                    raise
+                count = error.most
+
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
-        scaled, n_classes = self._learn_scaling(X), len(self.classes_)
-        pls = fit_pls(scaled, self.scaling_, codes, n_classes, self.n_components)
-        self.keep_training_rows(scaled, codes, groups)
+        self.scaling_, n_classes = Scaling.learn(X, self.scaling), len(self.classes_)
+        pls = self._components(X, self.scaling_, codes, n_classes)
+        self.keep_training_rows(X, codes, groups)
         self.x_scores_, self.y_scores_ = pls.T, pls.U
         self.x_loadings_, self.y_loadings_, self.x_weights_ = pls.P, pls.Q, pls.W
         self.x_rotations_ = rotations(pls.W, pls.P)
         self.coefficients_ = self.x_rotations_ @ pls.Q.T
-        self.normal_curves_ = np.array(pls.curves)[:, -1]
-        self.response_shift_ = unit_shift(np.bincount(codes)[:, None], self._curves)[:, 0]
-        if self.threshold == "youden":
-            self.thresholds_ = youden_thresholds(pls.Q @ pls.T.T, one_hot(codes, n_classes))
-        else:
-            self.thresholds_ = self._thresholds(NormalCurves(*self.normal_curves_))
+        self.class_sizes_ = np.bincount(codes, minlength=n_classes)
+        curves, shift, cuts, _ = self._calibration(pls.Q @ pls.T.T, one_hot(codes, n_classes))
+        assert cuts is not None
+        self.normal_curves_ = np.array(curves)[..., 0]
+        self.response_shift_, self.thresholds_ = shift[:, 0], cuts[:, 0]
 
-    def keep_training_rows(self, scaled: Floats, codes: Ints, groups: Ints | None) -> None:
-        """Keep what the Q limits need: they cost more than the fit, and wait to be asked for."""
-        self._training_ = scaled, codes, groups
+    def keep_training_rows(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+        """Keep the treated rows for the Q limits, which cost more than the fit, until asked for."""
+        self._training_ = X.copy(), codes, groups
+
+    def _calibration(self, responses: Floats, member: Bools) -> Calibration:
+        """Learn what the rule needs from training responses (..., classes, rows)."""
+        curves, sizes = NormalCurves.of(responses, member), member.sum(axis=-1, dtype=float)
+        youden, lda = self.threshold == "youden", self.assignment == "lda"
+        return Calibration(
+            curves,
+            unit_shift(sizes[..., None], curves),
+            youden_thresholds(responses, member)[..., None] if youden else self._thresholds(curves),
+            Discriminant.of(responses @ responses.mT, sizes) if lda else None,
+        )
+
+    @cached_property
+    def class_sizes_(self) -> Ints:
+        """The training rows of each class; a model file of version 1 only implies them."""
+        n, (member_mean, _, other_mean, _) = len(self.x_scores_), self.normal_curves_
+        # The mean response lies between those of members and others, as their shares dictate.
+        above = self.y_loadings_ @ self.x_scores_.mean(axis=0) - other_mean
+        shares = ratio_or_zero(above, member_mean - other_mean)
+        shares = self.response_shift_ if self.response_shift_.any() else shares
+        sizes: Ints = np.rint(n * shares).astype(np.intp)
+        return np.where(sizes > 0, sizes, (n - sizes.sum()) // max(1, np.sum(sizes <= 0)))
+
+    @cached_property
+    def _discriminant_(self) -> Discriminant:
+        products = self.y_loadings_ * self._score_squares @ self.y_loadings_.T
+        return Discriminant.of(products, self.class_sizes_.astype(float))
+
+    def _discriminant_map(self) -> tuple[Floats, Floats]:
+        """Give slopes (classes, variables) and intercepts from treated rows to LDA's scores."""
+        slopes = self._discriminant_.slopes @ self.coefficients_.T / self.scaling_.divisor
+        return slopes, self._discriminant_.intercepts[:, 0] - slopes @ self.scaling_.offset
 
     def _thresholds(self, curves: NormalCurves) -> Floats:
         return thresholds.bayes_thresholds(curves)
@@ -158,16 +213,21 @@ class PLSDA(
 
     def _accept(self, responses: Floats) -> Bools:
         training = self._curves, self.response_shift_[:, None], self.thresholds_[:, None]
-        return self._rules[self.assignment](responses, Calibration(*training))
+        discriminant = self._discriminant_ if self.assignment == "lda" else None
+        return self._rules[self.assignment](responses, Calibration(*training, discriminant))
 
     def _preference(self, responses: Floats) -> Floats:
         return log_odds(responses, self._curves)
 
     def _log_probabilities(self, responses: Floats) -> Floats:
+        if self.assignment == "lda":
+            return self._discriminant_.scores(responses)
         return log_expit(log_odds(responses, self._curves))
 
     def probabilities(self, X: ArrayLike) -> Floats:
         """Give each class's own probability, the toolbox's `prob`; rows need not sum to 1."""
+        if self.assignment == "lda":
+            return self._by_block(X, self._normalised)
         return self._by_block(X, lambda block: expit(log_odds(self._respond(block), self._curves)))
 
     def transform(self, X: ArrayLike) -> Floats:
@@ -177,9 +237,13 @@ class PLSDA(
         )
 
     @property
+    def n_components_(self) -> int:
+        return int(self.x_scores_.shape[1])
+
+    @property
     def _n_features_out(self) -> int:
         """What scikit-learn's mixin needs to name the scores."""
-        return int(self.x_scores_.shape[1])
+        return self.n_components_
 
     def _latent(self, of: Any) -> Latent:
         # A model loaded from a file has its training scores, but not their classes.
@@ -217,14 +281,30 @@ class PLSDA(
         return shares
 
     @property
+    def _y_squares(self) -> Floats:
+        """The sum of squares of Y that each component fits."""
+        squares: Floats = self._score_squares * np.square(self.y_loadings_).sum(axis=0)
+        return squares
+
+    @property
     def explained_y_variance_(self) -> Floats:
-        """Shares of the toolbox's Y, which is not centred: with centred X they stay below 1."""
-        explained: Floats = self._score_squares * np.square(self.y_loadings_).sum(axis=0)
-        return explained / len(self.x_scores_)
+        n, gains = len(self.x_scores_), self._y_squares
+        of_means = np.square(self.class_sizes_).sum() / n
+        # Without centring, the model must first fit Y's means, which earns it nothing.
+        gains[0] -= 0 if self.response_shift_.any() else of_means
+        return gains / float(n - of_means)
+
+    @property
+    def r2x_(self) -> float:
+        return float(self.explained_x_variance_.sum())
+
+    @property
+    def r2y_(self) -> float:
+        return float(self.explained_y_variance_.sum())
 
     @property
     def vip_(self) -> Floats:
-        return vip(self.x_weights_, self.explained_y_variance_)
+        return vip(self.x_weights_, self._y_squares)
 
     @property
     def selectivity_ratio_(self) -> Floats:
@@ -237,13 +317,14 @@ class PLSDA(
 
     @cached_property
     def q_limit_(self) -> float:
-        return limits.residual_q_limit(self._training_[0] - self.x_scores_ @ self.x_loadings_.T)
+        scaled = self.scaling_.apply(self._training_[0])
+        return limits.residual_q_limit(scaled - self.x_scores_ @ self.x_loadings_.T)
 
     @cached_property
     def new_q_limit_(self) -> float:
-        scaled, codes, groups = self._training_
-        treated = self.scaling_.restore(scaled)
-        q = held_out_q(treated, codes, groups, self.scaling, self.x_scores_.shape[1])
+        X, codes, groups = self._training_
+        same = self._unfitted_copy(n_components=self.n_components_)
+        q = held_out_q(X, codes, groups, self.scaling, same._components)
         return limits.empirical_limit(q) if len(q) else self.q_limit_
 
     def plot_coefficients(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
@@ -272,7 +353,8 @@ class PLSDA(
         values: Sequence[int] | None,
         with_responses: bool = True,
     ) -> Predictions:
-        counts, n_classes = [self.n_components] if values is None else list(values), len(classes)
+        n_classes = len(classes)
+        counts = [self._count(n_classes)] if values is None else list(values)
         starts, rank = [0, *accumulate(len(fold.test) for fold in folds)], min(X.shape)
         shape = (len(labellings), len(counts), n_classes, starts[-1])
         accepted = np.empty(shape, dtype=bool)
@@ -298,12 +380,17 @@ class PLSDA(
                         labellings[batch.labellings][:, asked[fold].test[size:]], n_classes
                     )
                     cuts = youden_thresholds(responses[..., size:], member[:, None])[..., None]
-                training = Calibration(NormalCurves(*(m[own] for m in curves)), shift[own], cuts)
+                lda = batch.discriminant(i) if self.assignment == "lda" else None
+                training = Calibration(
+                    NormalCurves(*(m[own] for m in curves)), shift[own], cuts, lda
+                )
                 rows = np.s_[batch.labellings, ..., starts[fold] : starts[fold + 1]]
                 accepted[rows] = rule(responses[..., :size], training)
                 if with_responses:
                     kept[rows] = responses[..., :size]
 
+        if values is None and self.n_components is None:
+            counts = [1]  # A fold of lower rank has stopped there, as a fit to it would.
         usable = sum(count <= rank for count in counts)
         if not usable:
             raise RankError.for_components(counts[0], rank, "the smallest training fold")

@@ -119,10 +119,10 @@ def plsdafit(
     model = Struct(type="plsda", **_judged(fitted, values, "class_calc", classes.names))
     codes = classes.numbers - 1
     Y = one_hot(codes, len(fitted.classes_)).T.astype(float)
-    explained = np.column_stack([fitted.explained_x_variance_, fitted.explained_y_variance_])
+    explained = np.column_stack([fitted.explained_x_variance_, fitted._y_squares / len(Y)])
     tlim = qlim = np.nan
     if count("doqtlimit", int(doqtlimit) if isinstance(doqtlimit, bool) else doqtlimit, least=0):
-        tlim, qlim = _pca_limits(values, fitted.n_components, pret_type.columns)
+        tlim, qlim = _pca_limits(values, fitted.n_components_, pret_type.columns)
     sweep = sweep_fields(model.yc, codes)
     settings = Struct(
         **row_settings(values, pret_type),
@@ -174,7 +174,7 @@ def plsda_estimator(model: Struct) -> PLSDA:
     settings = settings_of(model)
     if "raw_data" in settings:
         X = matrix(settings.raw_data, fitted.n_features_in_)
-        fitted.keep_training_rows(fitted.preprocessing_.apply(X), stored_codes(model), None)
+        fitted.keep_training_rows(fitted.steps_.apply(X), stored_codes(model), None)
     else:
         fitted.q_limit_ = fitted.new_q_limit_ = float(settings.get("qlim", np.nan))
     return fitted
@@ -215,6 +215,7 @@ def _restored(model: Struct, fitted: Estimator) -> Estimator:
         x_weights_=W,
         x_rotations_=R,
         coefficients_=R @ Q.T,
+        class_sizes_=member.sum(axis=1),
         normal_curves_=curves,
         response_shift_=shift,
         thresholds_=thresholds,

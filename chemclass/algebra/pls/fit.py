@@ -8,24 +8,22 @@ from chemclass.algebra.arrays import Floats, Ints, RankError, one_hot, ratio_or_
 from chemclass.algebra.pls.batch import Batch
 from chemclass.algebra.pls.nipals import nipals
 from chemclass.algebra.scaling import Scaling
-from chemclass.algebra.thresholds import NormalCurves
 
 
 @dataclass(frozen=True, eq=False)
 class Pls:
-    """Components as columns, and the curves (components, classes) of each smaller model too."""
+    """Components as columns. The scores T are orthogonal, and the responses are TQᵀ."""
 
     T: Floats
     P: Floats
     W: Floats
     U: Floats
     Q: Floats
-    curves: NormalCurves
 
 
 def fit_pls(X: Floats, scaling: Scaling, codes: Ints, n_classes: int, n_components: int) -> Pls:
-    """Fit to the scaled X."""
-    n = len(X)
+    """Fit to X as `scaling` scales it."""
+    X, n = scaling.apply(X), len(X)
     squares = scaling.squares(n)[None]
     raw_squares = squares + n * (scaling.offset / scaling.divisor) ** 2
     ones = np.ones((1, n))
@@ -55,8 +53,7 @@ def fit_pls(X: Floats, scaling: Scaling, codes: Ints, n_classes: int, n_componen
     T, Q = unit_scores.T * lengths, unit_q.T / lengths
     # u = Yq / qᵀq, with Y deflated by the earlier components.
     U = (Y.T @ Q - T @ np.triu(Q.T @ Q, 1)) * ratio_or_zero(1.0, np.vecdot(Q.T, Q.T))
-    curves = NormalCurves(*(moment[0] for moment in found.curves))
-    return Pls(T, unit_p.T / lengths, W.T, U, Q, curves)
+    return Pls(T, unit_p.T / lengths, W.T, U, Q)
 
 
 def rotations(W: Floats, P: Floats) -> Floats:

@@ -6,10 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints, one_hot, pieces
+from chemclass.algebra.arrays import Floats, Ints, RankError, one_hot, pieces
 from chemclass.algebra.factors import row_factor
 from chemclass.algebra.folds import Fold, fold_weights
 from chemclass.algebra.pls.batch import Batch, skinny_product
+from chemclass.algebra.pls.discriminant import Discriminant
 from chemclass.algebra.pls.nipals import Components, nipals
 from chemclass.algebra.pls.tall import tall_components, tall_scores
 from chemclass.algebra.scaling import FoldScalings, robust_centre, scale_folds
@@ -26,7 +27,8 @@ class HeldOut(NamedTuple):
 
     The curves are (labellings, counts, classes, folds), and the training sizes the same without
     the counts. `responses` gives (labellings, counts, classes, held-out rows) for one fold after
-    another, so that no more than one fold's need be in memory.
+    another, so that no more than one fold's need be in memory. The Y loadings are (folds,
+    labellings, counts, classes, components), with 0 for the components beyond a count.
     """
 
     labellings: slice
@@ -35,6 +37,12 @@ class HeldOut(NamedTuple):
     class_sizes: Floats
     rank: int
     responses: Iterator[Floats]
+    y_loadings: Floats
+
+    def discriminant(self, fold: int) -> Discriminant:
+        """Give those of one of the batch's folds, with leading axes (labellings, counts)."""
+        loadings = self.y_loadings[fold]
+        return Discriminant.of(loadings @ loadings.mT, self.class_sizes[:, None, :, fold])
 
 
 def held_out_batches(
@@ -55,6 +63,24 @@ def held_out_batches(
     else:
         for fold in range(len(folds)):
             yield from job.labelling_batches(fold)
+
+
+def held_out_discriminants(
+    X: Floats, codes: Ints, n_classes: int, folds: Sequence[Fold], scaling: str, most: int
+) -> Floats:
+    """Give LDA's held-out scores (counts, classes, rows), with the rows fold after fold.
+
+    The counts run from 1 to `most`, but stay below the rank of the smallest training fold.
+    """
+    scores, rank = [], min(X.shape)
+    for batch in held_out_batches(X, codes[None], n_classes, folds, scaling, range(1, most + 1)):
+        rank = min(rank, batch.rank)
+        scores += [
+            batch.discriminant(i).scores(found)[0] for i, found in enumerate(batch.responses)
+        ]
+    if rank < 1:
+        raise RankError.for_components(1, rank, "the smallest training fold")
+    return np.concatenate(scores, axis=-1)[: max(1, rank - 1)]
 
 
 class _Job:
@@ -155,10 +181,8 @@ class _Job:
         curves = np.array(found.curves)[:, :, self.counts - 1].reshape(4, *shape)
         sizes = found.class_sizes.reshape(shape[0], -1, self.n_classes)
         mixes = found.y_loadings.mT[:, None] * (np.arange(self.depth) < self.counts[:, None, None])
-        mixes = mixes.reshape(*sizes.shape[:2], -1, self.depth)
-        responses = (
-            (mix @ T).reshape(*shape[1:], T.shape[-1]) for mix, T in zip(mixes, scores, strict=True)
-        )
+        pairs = zip(mixes.reshape(*sizes.shape[:2], -1, self.depth), scores, strict=True)
+        responses = ((mix @ T).reshape(*shape[1:], T.shape[-1]) for mix, T in pairs)
         return HeldOut(
             labellings,
             folds,
@@ -166,4 +190,5 @@ class _Job:
             sizes.transpose(1, 2, 0),
             int(found.rank.min()),
             responses,
+            mixes.reshape(*shape, self.depth),
         )

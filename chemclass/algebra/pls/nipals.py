@@ -12,7 +12,7 @@ import numpy as np
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, ratio_or_zero
 from chemclass.algebra.pls.batch import Batch
-from chemclass.algebra.thresholds import NormalCurves, mean_and_sd
+from chemclass.algebra.thresholds import ROUNDING_SD, NormalCurves, mean_and_sd
 
 _STOP = 1e-8
 _MOST_PASSES = 2000
@@ -272,4 +272,4 @@ def _measure_tight_classes(found: Components, batch: Batch, member: Bools) -> No
             scores = found.scores[model].repeat(counts.astype(np.intp), axis=1)
             responses = (scores * found.y_loadings[model, :, g, None]).cumsum(axis=0)
             exact = responses.std(axis=1, ddof=int(counts.sum() > 1))
-            sd[model, :, g] += (sd[model, :, g] == 0) * (exact > 1e-13) * exact
+            sd[model, :, g] += (sd[model, :, g] == 0) * (exact > ROUNDING_SD) * exact
