@@ -48,18 +48,20 @@ def check_class_count(name: str, count: int) -> None:
 
 def whole_counts(conf_mat: ArrayLike) -> NDArray[np.int64]:
     """Copy a confusion matrix, refusing all but numbers of samples."""
+    name = named("conf_mat")
     try:
         counts = np.array(conf_mat, dtype=float)
     except (TypeError, ValueError):
-        raise ValueError("conf_mat must be a table of numbers with rows of one length.") from None
+        raise InputError(name, " must be a table of numbers with rows of one length.") from None
     if counts.ndim != 2 or not counts.size:
-        raise ValueError(f"conf_mat has shape {counts.shape}: give a table with a row per class.")
+        raise InputError(name, f" has shape {counts.shape}: give a table with a row per class.")
     whole = (counts >= 0) & (counts < 2**53) & (counts == counts.round())
     if not whole.all():
         row, column = np.argwhere(~whole)[0]
-        raise ValueError(
-            f"conf_mat holds {counts[row, column]:g} in row {row + 1}, column {column + 1}: "
-            "give numbers of samples, not shares or percentages."
+        raise InputError(
+            name,
+            f" holds {counts[row, column]:g} in row {row + 1}, column {column + 1}: "
+            "give numbers of samples, not shares or percentages.",
         )
     return counts.astype(np.int64)
 
@@ -71,8 +73,9 @@ def column_order(rows: list[object], columns: list[object]) -> list[int]:
     if len(shared) == len(rows):
         return shared + sorted(set(places) - set(shared))
     if shared:
-        raise ValueError(
-            f"conf_mat has the rows {rows} but the columns {columns}. "
-            "Give every class a row and a column of the same name."
+        raise InputError(
+            named("conf_mat"),
+            f" has the rows {rows} but the columns {columns}. "
+            "Give every class a row and a column of the same name.",
         )
     return places

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import InputError, named
 from chemclass.measures import tables
 from chemclass.measures.checks import check_option, check_positive, column_order, whole_counts
 from chemclass.measures.counts import (
@@ -70,9 +71,10 @@ class ClassParam(Printed):
         check_option("zero_division", zero_division, ("nan", "toolbox"))
         labels, counts = class_list(classes), whole_counts(conf_mat)
         if counts.shape != (len(labels), len(labels) + 1):
-            raise ValueError(
-                f"conf_mat has shape {counts.shape}, but {len(labels)} classes need a row and a "
-                "column each, and a last column for the samples that are not assigned."
+            raise InputError(
+                named("conf_mat"),
+                f" has shape {counts.shape}, but {len(labels)} classes need a row and a "
+                "column each, and a last column for the samples that are not assigned.",
             )
         labels.flags.writeable = counts.flags.writeable = False
         vars(self).update(
@@ -329,9 +331,11 @@ class ClassParam(Printed):
         if not isinstance(other, ClassParam):
             return NotImplemented
         if self._rules != other._rules:
-            raise ValueError(
-                "These results differ in zero_division or in strict(): add them as they were "
-                "made with the same settings, and take the strict view of the sum."
+            raise InputError(
+                "These results differ in ",
+                named("zero_division"),
+                " or in strict(): add them as they were "
+                "made with the same settings, and take the strict view of the sum.",
             )
         ours, theirs = self.classes.tolist(), other.classes.tolist()
         labels = list(dict.fromkeys(ours + theirs))

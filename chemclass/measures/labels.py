@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chemclass.errors import Argument, InputError, named
+from chemclass.errors import Argument, InputError, Message, named
 
 UNASSIGNED = -1
 
@@ -45,7 +45,8 @@ def label_vector(labels: ArrayLike, name: str) -> NDArray[Any]:
         if not all(issubclass(kind, str) for kind in set(map(type, objects.flat))):
             vector = objects
     if vector.ndim == 0 and vector.dtype == object and labels is not None:
-        raise TypeError(f"{name} must be a list or array of labels, not {type(labels).__name__}.")
+        kind = type(labels).__name__
+        raise TypeError(Message(named(name), f" must be a list or array of labels, not {kind}."))
     if sum(size > 1 for size in vector.shape) > 1:
         raise InputError(
             named(name),
@@ -76,7 +77,8 @@ def factorize(labels: ArrayLike, name: str) -> tuple[NDArray[Any], NDArray[np.in
         try:
             index = {value: code for code, value in enumerate(dict.fromkeys(values))}
         except TypeError:
-            raise TypeError(f"{name} must hold numbers or text, one label per sample.") from None
+            advice = " must hold numbers or text, one label per sample."
+            raise TypeError(Message(named(name), advice)) from None
         codes = np.fromiter(map(index.__getitem__, values), np.intp, len(values))
         return np.fromiter(index, object, len(index)), codes
     levels = np.unique(vector[:: 1 + vector.size // _GLANCE])
@@ -178,5 +180,5 @@ def class_position(classes: NDArray[Any], label: object) -> int:
     """Give the position of the class that a caller asks for by its label."""
     position = int(positions(classes.tolist(), [label])[0])
     if position == UNASSIGNED:
-        raise ValueError(f"{label!r} is not a class: choose from {classes.tolist()}.")
+        raise InputError(f"{label!r} is not a class: choose from {classes.tolist()}.")
     return position

@@ -58,7 +58,9 @@ def classification_measures(
     ([[1, 0, 1], [1, 1, 0]], 0.75, 0.25)
     """
     if np.ndim(np.asarray(unassigned, dtype=object)):
-        raise TypeError(f"unassigned={unassigned!r} must be one label, such as 0.")
+        raise TypeError(
+            Message(Argument("unassigned", unassigned), " must be one label, such as 0.")
+        )
     true_levels, true_codes = factorize(y_true, "y_true")
     pred_levels, pred_codes = _merge_missing(*factorize(y_pred, "y_pred"))
     check_lengths(len(true_codes), "y_pred", len(pred_codes))

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Argument, InputError
 from chemclass.measures.checks import check_option, check_positive
 from chemclass.measures.counts import ratio
 
@@ -97,9 +98,13 @@ def _check_criterion(criterion: str, beta: float, target: object) -> None:
     check_positive("beta", beta)
     if criterion in ("youden", "fbeta"):
         if target is not None:
-            raise ValueError("target= goes with the criterion 'sensitivity' or 'specificity'.")
+            raise InputError(
+                Argument("target"), " goes with the criterion 'sensitivity' or 'specificity'."
+            )
     elif not isinstance(target, Real) or not 0 <= float(target) <= 1:
-        raise ValueError(f"target={target!r} must be the {criterion} to reach, from 0 to 1.")
+        raise InputError(
+            Argument("target", target), f" must be the {criterion} to reach, from 0 to 1."
+        )
 
 
 def best_thresholds(

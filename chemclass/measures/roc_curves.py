@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import check_option
 from chemclass.measures.counts import ratio
 from chemclass.measures.curves import BestThresholds, Curve, PrecisionRecall, curves_frame
@@ -140,17 +141,21 @@ class Roc(Printed):
     def compare(self, other: "Roc") -> AucComparison:
         """Test each class's AUC against that of another model's scores for the same rows."""
         if not isinstance(other, Roc):
-            raise TypeError(f"other must be a result of roc(), not {type(other).__name__}.")
+            raise TypeError(
+                Message(named("other"), f" must be a result of roc(), not {type(other).__name__}.")
+            )
         theirs = positions(other.classes.tolist(), self.classes.tolist())
         if theirs.min() < 0 or not np.array_equal(theirs[self._true_codes], other._true_codes):
-            raise ValueError(
+            raise InputError(
                 "The paired test needs the same classes and the same rows in the same order: "
                 "validate both models on the same samples with the same splits."
             )
         given = [samples for samples in (self._samples, other._samples) if samples is not None]
         samples = given[0] if given else None
         if len(given) == 2 and not _same_partition(*given):
-            raise ValueError("The two results group their rows differently: use the same groups.")
+            raise InputError(
+                "The two results group their rows differently: use the same ", named("groups"), "."
+            )
         errors = [
             standard_error(
                 self._placements(g) - other._placements(h), self._true_codes == g, samples
@@ -337,7 +342,9 @@ def _swept(
     member: NDArray[np.bool_], scores: Floats, steps: int
 ) -> tuple[Floats, Floats, Floats, float]:
     if np.isinf(scores).any():
-        raise ValueError(f"steps={steps} cannot divide infinite scores evenly: use steps=None.")
+        raise InputError(
+            Argument("steps", steps), " cannot divide infinite scores evenly: leave it out."
+        )
     thresholds = np.append(np.inf, falling_thresholds(scores.max(), scores.min(), steps))
     sensitivity, specificity = sweep_rates(member, scores, thresholds)
     return 1 - specificity, sensitivity, thresholds, sweep_auc(sensitivity, specificity)

@@ -93,8 +93,11 @@ def _match(
         raise InputError(Argument("classes", labels), missing, f", such as {truth[0]!r}.")
     if _are_labels(table, labels):
         warnings.warn(
-            "scores look like predicted labels, which give a curve of one point and understate "
-            "the AUC. Pass responses or probabilities.",
+            Message(
+                named("scores"),
+                " look like predicted labels, which give a curve of one point and "
+                "understate the AUC. Pass responses or probabilities.",
+            ),
             stacklevel=3,
         )
     owners = _column_classes(_column_names(scores), labels, open_ended=classes is None)
@@ -201,8 +204,10 @@ def _column_classes(names: list[Any], labels: list[Any], open_ended: bool) -> li
             Message("Pass ", Argument("classes"), " with the score's class last."),
         )
     if any(label is not None and labels[at : at + 1] != [label] for at, label in enumerate(exact)):
-        raise ValueError(
-            f"Only some of the score columns {names} are named like the classes {labels}. "
-            "Rename them, or pass an array with its columns in the order of the classes."
+        raise InputError(
+            "Only some of the columns of ",
+            named("scores"),
+            f", {names}, are named like the classes {labels}. "
+            "Rename them, or pass an array with its columns in the order of the classes.",
         )
     return []
