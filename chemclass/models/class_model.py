@@ -19,7 +19,6 @@ from chemclass.models.base import Classifier
 from chemclass.models.model import Drawing
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.steps.base import Step
-from chemclass.steps.chain import parse_steps
 from chemclass.steps.preprocessing import Preprocessing
 from chemclass.storage import stored
 
@@ -69,11 +68,11 @@ class ClassModel(Classifier, Generic[Space]):
 
     def _door_steps(self) -> tuple[Step, ...]:
         """A selector needs all classes. What follows it is learnt from each class's own rows."""
-        steps = parse_steps(self.row_treatment)
+        steps = self._own_steps()
         return steps[: max((i + 1 for i, step in enumerate(steps) if step.supervised), default=0)]
 
     def _new_preprocessing(self, X: Floats) -> tuple[Preprocessing, Floats]:
-        steps = parse_steps(self.row_treatment)[len(self._door_steps()) :]
+        steps = self._own_steps()[len(self._door_steps()) :]
         return Preprocessing.learn(X, steps, self.scaling, self._names_)
 
     def _preference(self, responses: Floats) -> Floats:

@@ -11,24 +11,35 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.models.protocol import Adapted, adapt
+from chemclass.replicates import UNGROUPED, find_replicates
 from chemclass.steps.base import Context, usable_values
 from chemclass.steps.chain import Chain
 
 
 @dataclass(frozen=True, eq=False)
 class Data:
-    """X is as it came, until `prepared` makes it an array whose variables have these `names`."""
+    """X is as it came, until `prepared` makes it an array of these `columns`, with these `names`.
+
+    `groups` holds all that must share a fold. Where `found` names what was added to the caller's
+    own groups, such as exact copies, those are in `given`.
+    """
 
     X: Any
     classes: NDArray[Any]
     codes: Ints
     groups: Ints | None
     names: list[str] | None = None
+    columns: Ints | None = None
+    given: Ints | None = None
+    found: tuple[str, ...] = ()
+    #: Whether the caller asked that nothing be grouped.
+    ungrouped: bool = False
 
     @classmethod
     def of(cls, model: Any, X: Any, y: ArrayLike | None, groups: ArrayLike | None) -> Self:
         adapted, names = adapt(model), inputs.variable_names(X)
         adapted.final.check_settings()
+        as_given = X
         if hasattr(X, "tocsr") and not adapted.is_native:
             X = X.tocsr()
         elif hasattr(X, "to_pandas"):  # Rows of other kinds of table cannot be picked by number.
@@ -36,7 +47,8 @@ class Data:
         elif not hasattr(X, "iloc"):
             X = inputs.numeric_table(X) if adapted.is_native else np.asarray(X)
         classes, codes = adapted.final._given_classes(y, X.shape[0])
-        return cls(X, classes, codes, inputs.group_codes(groups, len(codes)), names)
+        joined, given, found = find_replicates(as_given, groups, codes, X)
+        return cls(X, classes, codes, joined, names, None, given, found, isinstance(groups, str))
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -45,6 +57,15 @@ class Data:
     def units(self) -> Ints:
         """Each row's sample: its group, or the row itself."""
         return np.arange(len(self)) if self.groups is None else self.groups
+
+    @property
+    def fit_groups(self) -> Ints | str | None:
+        """The `groups` for a model's own `fit`."""
+        return UNGROUPED if self.ungrouped and self.groups is None else self.groups
+
+    def as_given(self) -> Self:
+        """Give the same data with the caller's own groups alone."""
+        return replace(self, groups=self.given, found=()) if self.found else self
 
     @property
     def labels(self) -> NDArray[Any]:
@@ -59,9 +80,14 @@ class Data:
 
     def subset(self, rows: Ints) -> Self:
         """Take some rows. Those taken twice, as by a bootstrap, are replicates of each other."""
+        groups = self._groups_of(rows)
+        given = self.as_given()._groups_of(rows) if self.found else groups
+        X, codes = self.rows_of_x(rows), self.codes[rows]
+        return replace(self, X=X, codes=codes, groups=groups, given=given)
+
+    def _groups_of(self, rows: Ints) -> Ints | None:
         grouped = self.groups is not None or np.bincount(rows).max() > 1
-        groups = inputs.group_codes(self.units[rows], len(rows)) if grouped else None
-        return replace(self, X=self.rows_of_x(rows), codes=self.codes[rows], groups=groups)
+        return inputs.group_codes(self.units[rows], len(rows)) if grouped else None
 
     def relabelled(self, codes: Ints) -> Self:
         return replace(self, codes=codes)
@@ -84,5 +110,5 @@ def prepared(model: Adapted, data: Data) -> tuple[Adapted, Data]:
     final.row_treatment = steps[shared:]
     return (
         replace(model, steps=steps[fixed:shared], final=final, ready=True),
-        replace(data, X=X, names=chain.names(data.names)),
+        replace(data, X=X, names=chain.names(data.names), columns=chain.kept),
     )

@@ -12,6 +12,7 @@ from chemclass.measures import codes_in
 from chemclass.measures.labels import label_array
 from chemclass.models.predictions import Predictions
 from chemclass.models.protocol import adapt
+from chemclass.replicates import find_replicates, neighbour_notes
 from chemclass.validation.data import Data
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
@@ -39,7 +40,7 @@ def evaluate(
     >>> evaluate(model, X[::2], y[::2]).kind, evaluate(model, X[1::2], y[1::2]).kind
     ('training', 'test')
     """
-    adapted = adapt(model)
+    adapted, given = adapt(model), X
     final, X = adapted.whole, adapted.through_head(X)
     kind = "training" if final.is_training(X, kind) else "test"
     (responses, accepted, shift), known = final.decide(X, kind == "training"), final.classes_
@@ -61,7 +62,7 @@ def evaluate(
         widened(responses, np.nan),
         widened(accepted, False),
         np.arange(n),
-        samples=inputs.group_codes(groups, n),
+        samples=find_replicates(given, groups, codes).groups if n > 1 else None,
         unit_responses=None if shift is None else widened(responses + shift[:, None], np.nan),
         thresholds=None if thresholds is None else widened(thresholds, np.nan),
         response_name=final.response_name,
@@ -130,21 +131,23 @@ def held_out_evaluation(
     plan = runs[0][0]
     orders = [np.s_[:] if p.fold_of_row is None else np.argsort(p.rows) for p, _ in runs]
     ordered = [found.at(np.s_[..., order]) for (_, found), order in zip(runs, orders, strict=True)]
-    responses, accepted, shift, _ = Predictions.joined(ordered, axis=-1).at((0, 0))
+    responses, accepted, shift = Predictions.joined(ordered, axis=-1).at((0, 0))[:3]
 
     def joined(name: str) -> Ints:
         return np.concatenate([getattr(p, name)[o] for (p, _), o in zip(runs, orders, strict=True)])
 
     rows = joined("rows")
-    independent = data.groups is None and np.bincount(rows).max() == 1
+    independent = plan.groups is None and np.bincount(rows).max() == 1
+    if data.given is None and not data.ungrouped:
+        notes += neighbour_notes(data.X, data.codes, data.groups)
     derived: dict[str, Any] = {
         "kind": "cross-validation",
         "method": plan.description,
-        "samples": None if independent else data.units[rows],
+        "samples": None if independent else plan.units[rows],
         "folds": joined("fold_numbers"),
         "unit_responses": None if shift is None else (responses + shift).T,
         "response_name": adapt(model).final.response_name,
-        "notes": notes + plan.auc_notes(data, runs[0][1].follows_shares),
+        "notes": notes + plan.notes + plan.auc_notes(data, runs[0][1].follows_shares),
     }
     return Evaluation(
         classes=data.classes,

@@ -11,13 +11,15 @@ from sklearn.model_selection import PredefinedSplit
 
 from chemclass.algebra.arrays import Ints
 from chemclass.algebra.folds import Fold, class_table, deal
-from chemclass.errors import Argument, InputError
+from chemclass.errors import Argument, InputError, Message
 from chemclass.inputs import whole_number
+from chemclass.replicates import UNGROUPED
 from chemclass.validation.data import Data
 from chemclass.validation.splitters import Splitter, VenetianBlinds
 
 DEFAULT_FOLDS = 5
 _DROP = "or leave the class out with ", Argument("exclude_class"), "."
+_UNGROUP = Argument("groups", UNGROUPED), " turns this off."
 
 
 class SmallClassError(InputError):
@@ -26,10 +28,19 @@ class SmallClassError(InputError):
 
 @dataclass(frozen=True, eq=False)
 class Plan:
+    """Checked folds. They keep `groups` whole, and `notes` say what was grouped unasked."""
+
     folds: list[Fold]
     n_rows: int
     description: str
     dealt: bool = False
+    groups: Ints | None = None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def units(self) -> Ints:
+        """Each row's sample: its group, or the row itself."""
+        return np.arange(self.n_rows) if self.groups is None else self.groups
 
     @cached_property
     def rows(self) -> Ints:
@@ -55,7 +66,7 @@ class Plan:
             return ()
         table = class_table(self.fold_numbers, data.codes[self.rows])
         fair = table.sum(axis=1, keepdims=True) * table.sum(axis=0) / table.sum()
-        if table.all() and np.abs(table - fair).max() <= np.bincount(data.units).max():
+        if table.all() and np.abs(table - fair).max() <= np.bincount(self.units).max():
             return ()
         return (
             "The folds are not stratified and the responses follow each training fold's class "
@@ -74,6 +85,8 @@ def reusable(cv: Any) -> Any:
 
 
 def make_plan(cv: Any, data: Data, rng: np.random.Generator) -> Plan:
+    """Give the folds. A splitter sees the given groups alone, and so splits as it does anywhere."""
+    whole, data = data, data if is_dealt(cv) else data.as_given()
     if is_dealt(cv):
         folds = deal(data.codes, data.groups, _fold_count(cv, data), rng)
         description = f"{len(folds)} stratified folds"
@@ -86,8 +99,29 @@ def make_plan(cv: Any, data: Data, rng: np.random.Generator) -> Plan:
     if not folds:
         raise ValueError("cv gives no splits. Pass a number of folds or a splitter.")
     if data.groups is not None:
-        description += ", replicates kept together"
-    return checked(Plan(folds, len(data), description, is_dealt(cv)), data)
+        paired = np.count_nonzero(class_table(data.groups, data.codes)) > data.groups.max() + 1
+        description += f", {'groups' if paired else 'replicates'} kept together"
+    notes = _grouping_notes(whole, folds, is_dealt(cv))
+    return checked(Plan(folds, len(data), description, is_dealt(cv), data.groups, notes), data)
+
+
+def _grouping_notes(data: Data, folds: list[Fold], applied: bool) -> tuple[str, ...]:
+    if not data.found:
+        return ()
+    what, sizes = "; ".join(data.found), np.bincount(data.units)
+    count = f"{sizes[sizes > 1].sum()} rows in {np.count_nonzero(sizes > 1)} group(s)"
+    if applied:
+        return (Message(f"Kept in one fold: {what} ({count}). ", *_UNGROUP),)
+    held = (np.bincount(data.units[fold.test], minlength=len(sizes)) for fold in folds)
+    if not any((rows % sizes).any() for rows in held):
+        return ()
+    return (
+        Message(
+            f"These folds separate {what} ({count}), which can bias the result. Leave out ",
+            Argument("cv"),
+            " to keep them together.",
+        ),
+    )
 
 
 def checked(plan: Plan, data: Data) -> Plan:
@@ -127,6 +161,7 @@ def _fold_count(cv: int | None, data: Data) -> int:
             *(blinds if size > 1 else ["Add"]),
             f" samples,{regroup} ",
             *_DROP,
+            *[f" Kept in one fold: {'; '.join(data.found)}. ", *_UNGROUP] * bool(data.found),
         )
     return n_folds
 

@@ -58,7 +58,7 @@ class Tally:
     @classmethod
     def of(cls, predictions: Predictions, truth: Ints, wanted: Collection[str]) -> "Tally":
         """Count predictions against `truth` (labellings, rows)."""
-        responses, accepted, shift, advisable = predictions
+        responses, accepted, shift, advisable = predictions[:4]
         n_classes = responses.shape[-2]
         sums: dict[str, Any] = {
             "conf_mat": confusion_counts(truth[:, None], sole_class(accepted), n_classes)
@@ -152,5 +152,5 @@ def tally_folds(
         tally = Tally.of(predictions, labellings[:, rows], wanted)
         total = tally if total is None else total + tally
     assert total is not None
-    total.n_units = int(data.units.max()) + 1
+    total.n_units = int(plan.units.max()) + 1
     return total

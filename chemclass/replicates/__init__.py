@@ -1,0 +1,6 @@
+"""Which rows must share a fold: given groups, exact copies, repeated ids and named replicates."""
+
+from chemclass.replicates.copies import copy_codes
+from chemclass.replicates.grouping import UNGROUPED, Replicates, find_replicates, neighbour_notes
+
+__all__ = ["UNGROUPED", "Replicates", "copy_codes", "find_replicates", "neighbour_notes"]
