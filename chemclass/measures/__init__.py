@@ -7,7 +7,7 @@ from chemclass.measures.delong import AucComparison
 from chemclass.measures.display import Printed, Summary, format_interval, format_number
 from chemclass.measures.intervals import Interval, Intervals
 from chemclass.measures.labels import UNASSIGNED, codes_in, decode_labels, encode_labels
-from chemclass.measures.predictions import classification_measures, clustered_intervals
+from chemclass.measures.predictions import classification_measures
 from chemclass.measures.ranking import best_thresholds, youden_threshold
 from chemclass.measures.roc_curves import Roc, roc_from_codes
 from chemclass.measures.scores import precision_recall, roc
@@ -30,7 +30,6 @@ __all__ = [
     "balanced_threshold",
     "best_thresholds",
     "classification_measures",
-    "clustered_intervals",
     "codes_in",
     "confusion_counts",
     "decode_labels",

@@ -1,6 +1,8 @@
 """The confusion matrix and every measure that derives from it."""
 
-from dataclasses import dataclass, replace
+import copy
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -54,6 +56,7 @@ class ClassParam(Printed):
     ill              6     4             0        0.600        0.800      0.750
     well             2     8             5        0.800        0.600      0.667
     NER 0.700, not assigned 0.200, error rate 0.300, accuracy 0.700
+    With unassigned samples counted as errors: NER 0.567, accuracy 0.560
     """
 
     classes: NDArray[Any]
@@ -107,12 +110,35 @@ class ClassParam(Printed):
 
     def strict(self) -> Self:
         """Give the view in which an unassigned sample is a false negative of its own class."""
-        return replace(self, unassigned_as_errors=True)
+        view = copy.copy(self)
+        vars(view)["unassigned_as_errors"] = True
+        return view
 
     @property
     def n_samples(self) -> int:
         """All samples, assigned or not."""
         return int(self.conf_mat.sum())
+
+    @property
+    def _class_rows(self) -> NDArray[Any]:
+        """Each class's rows of X, however often they were predicted."""
+        return np.asarray(self.conf_mat.sum(axis=1))
+
+    @property
+    def size(self) -> str:
+        """What was counted, in words, such as "40 samples" or "80 rows of 40 samples"."""
+        return f"{self.n_samples} samples"
+
+    @property
+    def is_repeated(self) -> bool:
+        """Whether `conf_mat` holds several predictions of some row, as after repeats or draws."""
+        return bool(self._class_rows.sum() < self.n_samples)
+
+    @property
+    def mean_conf_mat(self) -> Floats:
+        """`conf_mat` per repeat, (G, G + 1): each class's row sums to its number of rows in X."""
+        predictions = np.maximum(self.conf_mat.sum(axis=1, keepdims=True), 1)
+        return self.conf_mat * self._class_rows[:, None] / predictions
 
     @property
     def support(self) -> Counts:
@@ -311,6 +337,9 @@ class ClassParam(Printed):
             positive=self.classes.tolist()[g],
             heading=tables.heading(self),
             not_ass=self.not_ass,
+            notes=tables.strict_notes(
+                self, self.strict()._against_rest(np.s_[g : g + 1], positive)
+            ),
             **{name: getattr(pair, name)[0].item() for name in (*tables.COUNTS, *tables.RATES)},
             **{name: getattr(pair, name) for name in ("accuracy", "ner", "mcc", "kappa")},
         )
@@ -323,10 +352,13 @@ class ClassParam(Printed):
 
     def intervals(self, confidence: float = 0.95) -> Intervals:
         """Give Wilson's intervals, taking every count as an independent sample."""
-        sizes = denominators(self.support, self._predicted, self.n_samples)
-        return proportion_intervals(self, sizes, self.n_samples, confidence)
+        sizes = self._denominators()
+        return proportion_intervals(self, sizes, self.n_samples, confidence, self.size)
 
-    def __add__(self, other: "ClassParam") -> Self:
+    def _denominators(self) -> Mapping[str, Any]:
+        return denominators(self.support, self._predicted, self.n_samples)
+
+    def __add__(self, other: "ClassParam") -> "ClassParam":
         """Pool two batches, matching their classes by label."""
         if not isinstance(other, ClassParam):
             return NotImplemented
@@ -346,7 +378,7 @@ class ClassParam(Printed):
         for classes, counts in ((ours, self.conf_mat), (theirs, other.conf_mat)):
             rows = positions(labels, classes)
             total[np.ix_(rows, np.append(rows, -1))] += counts
-        return replace(self, classes=label_array(labels), conf_mat=total)
+        return ClassParam(label_array(labels), total, *self._rules)
 
     def __radd__(self, other: int) -> Self:
         """Let the built-in `sum` start from 0."""

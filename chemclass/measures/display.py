@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from html import escape
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 if TYPE_CHECKING:
@@ -87,6 +88,18 @@ def name_classes(labels: Iterable[object]) -> str:
     """Name classes within a sentence."""
     names = [str(label) for label in labels]
     return f"{'class' if len(names) == 1 else 'classes'} {', '.join(names)}"
+
+
+def format_count(count: float) -> str:
+    """Write a count, or a mean of counts, which shows as 0 only if it is 0."""
+    return f"{count:.0f}" if count == round(count) else f"{count:.{1 + (count < 0.05)}f}"
+
+
+def unit_name(true_codes: NDArray[Any], units: NDArray[Any]) -> str:
+    """Call the independent units samples, or groups if one of them has rows of several classes."""
+    one_class = np.empty(units.max() + 1, true_codes.dtype)
+    one_class[units] = true_codes
+    return "samples" if np.array_equal(one_class[units], true_codes) else "groups"
 
 
 def class_rows(classes: Iterable[object], *columns: Iterable[float]) -> list[list[str]]:

@@ -1,4 +1,4 @@
-"""Wilson's intervals for the proportions of a confusion matrix."""
+"""Wilson's intervals for the proportions of a confusion matrix, and for a cross-validated AUC."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
     from chemclass.measures.class_param import ClassParam
 
+#: The folds' models share most of their training rows, which makes their errors alike. In
+#: simulations, a cross-validated figure varies up to this many times as much as a test set's.
+SHARED_TRAINING = 2.0
 _PER_CLASS = ("sensitivity", "specificity", "precision", "npv")
 _OVERALL = ("ner", "accuracy", "not_ass")
 
@@ -42,6 +45,7 @@ class Intervals(Printed):
     ner: Interval
     accuracy: Interval
     not_ass: Interval
+    basis: str
 
     def to_frame(self) -> "pd.DataFrame":
         """Give the limits of the per-class proportions, one row per class."""
@@ -57,7 +61,7 @@ class Intervals(Printed):
         columns = [map(format_interval, *getattr(self, name)) for name in _PER_CLASS]
         overall = zip(("NER", "accuracy", "not assigned"), _OVERALL, strict=True)
         return Summary(
-            f"{100 * self.confidence:g}% Wilson intervals, {self.n_samples} samples",
+            f"{100 * self.confidence:g}% Wilson intervals, {self.basis}",
             ["", *_PER_CLASS],
             list(zip(map(str, self.classes), *columns, strict=True)),
             [", ".join(f"{text} {format_interval(*getattr(self, key))}" for text, key in overall)],
@@ -80,8 +84,22 @@ def _wilson(share: Any, n: Any, z: float) -> Interval:
     )
 
 
+def cross_validated_auc_interval(
+    auc: Any, standard_error: Any, members: Any, others: Any, confidence: float
+) -> Interval:
+    """Give Wilson's limits for a proportion that varies as much as this cross-validated AUC.
+
+    Near 1, DeLong's `standard_error` rests on a few misplaced samples, and is often far too small.
+    Newcombe's, from the AUC and the numbers of samples alone, is then the floor.
+    """
+    spread = ((members + others) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
+    size = np.fmin(members * others / (1 + spread), ratio(auc * (1 - auc), standard_error**2))
+    estimable = np.where(np.isnan(standard_error), np.nan, auc)
+    return _wilson(estimable, size / SHARED_TRAINING, normal_quantile(confidence))
+
+
 def proportion_intervals(
-    measures: "ClassParam", sizes: Mapping[str, Any], n_samples: int, confidence: float
+    measures: "ClassParam", sizes: Mapping[str, Any], n_samples: int, confidence: float, basis: str
 ) -> Intervals:
     """Give Wilson's limits, when each proportion rests on `sizes[name]` independent samples."""
     z = normal_quantile(confidence)
@@ -96,7 +114,7 @@ def proportion_intervals(
         for limit in limits["sensitivity"]
     )
     ner = Interval(np.maximum(measures.ner - below, 0), np.minimum(measures.ner + above, 1))
-    return Intervals(measures.classes, confidence, n_samples, ner=ner, **limits)
+    return Intervals(measures.classes, confidence, n_samples, ner=ner, basis=basis, **limits)
 
 
 def denominators(

@@ -8,12 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import MAX_CLASSES, check_class_count, check_lengths
 from chemclass.measures.class_param import ClassParam
-from chemclass.measures.counts import confusion_counts, cross_tabulate, ratio
-from chemclass.measures.intervals import Intervals, denominators, proportion_intervals
+from chemclass.measures.counts import cross_tabulate
 from chemclass.measures.labels import (
-    UNASSIGNED,
     class_list,
-    encode_labels,
     factorize,
     is_missing,
     label_array,
@@ -134,31 +131,3 @@ def _extend(classes: ArrayLike, truth: list[Any], assigned: list[Any]) -> list[A
         )
     check_class_count("classes", len(labels))
     return labels
-
-
-def clustered_intervals(
-    classes: ArrayLike,
-    true_codes: ArrayLike,
-    assigned_codes: ArrayLike,
-    samples: ArrayLike,
-    confidence: float = 0.95,
-) -> Intervals:
-    """Give Wilson's intervals when rows with the same id in `samples` are one sample.
-
-    A proportion to which sample i gives mᵢ rows rests on (Σmᵢ)² / Σmᵢ² samples: Kish's effective
-    size if the rows of a sample always agree. It is never above the number of samples.
-    """
-    true, assigned = np.asarray(true_codes), np.asarray(assigned_codes)
-    labels = class_list(classes)
-    measures = ClassParam(labels, confusion_counts(true, assigned, len(labels)))
-    distinct, ids = encode_labels(samples, "samples")
-    judged = assigned != UNASSIGNED
-    support, predicted = (
-        cross_tabulate(ids[judged], codes[judged], len(distinct), len(labels))
-        for codes in (true, assigned)
-    )
-    sizes = {
-        name: ratio(rows.sum(axis=0) ** 2, (rows**2).sum(axis=0))
-        for name, rows in denominators(support, predicted, np.bincount(ids)).items()
-    }
-    return proportion_intervals(measures, sizes, len(distinct), confidence)

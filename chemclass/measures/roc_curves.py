@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import check_option
-from chemclass.measures.counts import ratio
+from chemclass.measures.counts import cross_tabulate, ratio
 from chemclass.measures.curves import BestThresholds, Curve, PrecisionRecall, curves_frame
 from chemclass.measures.delong import AucComparison, standard_error
 from chemclass.measures.display import (
@@ -19,8 +19,14 @@ from chemclass.measures.display import (
     format_interval,
     format_number,
     name_classes,
+    unit_name,
 )
-from chemclass.measures.intervals import Interval, normal_quantile
+from chemclass.measures.intervals import (
+    SHARED_TRAINING,
+    Interval,
+    cross_validated_auc_interval,
+    normal_quantile,
+)
 from chemclass.measures.labels import class_list, class_position, encode_labels, positions
 from chemclass.measures.ranking import Ranking
 from chemclass.measures.sweep import falling_thresholds, sweep_auc, sweep_rates
@@ -59,6 +65,7 @@ class Roc(Printed):
     _scores: Floats
     _samples: NDArray[np.intp] | None
     _rankings: tuple[Ranking, ...]
+    cross_validated: bool = False
 
     @property
     def auc(self) -> Floats:
@@ -112,17 +119,22 @@ class Roc(Printed):
         Rows of one sample count as one. Where the variance cannot be estimated, as at AUC 1, the
         limits are NaN and a warning says why, unless `warn` is False.
         """
-        z = normal_quantile(confidence)
-        margin = z * np.where(self._standard_errors > 0, self._standard_errors, np.nan)
+        z, auc, errors = normal_quantile(confidence), self._exact_auc, self._standard_errors
         if warn and (notes := self._interval_notes()):
             warnings.warn(" ".join(notes), stacklevel=2)
-        auc = self._exact_auc
+        if self.cross_validated:
+            units = np.arange(len(self._true_codes)) if self._samples is None else self._samples
+            rows = cross_tabulate(units, self._true_codes, units.max() + 1, len(self.classes))
+            sides = (np.count_nonzero(side, axis=0) for side in (rows, rows.sum(1)[:, None] - rows))
+            return cross_validated_auc_interval(auc, errors, next(sides), next(sides), confidence)
+        margin = z * np.where(errors > 0, errors, np.nan)
         return Interval(np.maximum(auc - margin, 0), np.minimum(auc + margin, 1))
 
     def _interval_notes(self) -> list[str]:
         errors = self._standard_errors
         causes = {
-            "DeLong's variance is 0, as it always is at AUC 1": errors == 0,
+            "DeLong's variance is 0, as it always is at AUC 1": (errors == 0)
+            & (not self.cross_validated),
             "it takes two members and two other samples": np.isnan(errors) & ~np.isnan(self.auc),
         }
         return [
@@ -162,9 +174,9 @@ class Roc(Printed):
             )
             for g, h in enumerate(theirs.tolist())
         ]
-        return AucComparison(
-            self.classes, self._exact_auc, other._exact_auc[theirs], np.array(errors)
-        )
+        shared = self.cross_validated or other.cross_validated
+        widened = np.array(errors) * np.sqrt(SHARED_TRAINING**shared)
+        return AucComparison(self.classes, self._exact_auc, other._exact_auc[theirs], widened)
 
     def pairwise_auc(self) -> Floats:
         """Give, at [g, h], the AUC of class g's scores between the members of g and of h."""
@@ -236,8 +248,9 @@ class Roc(Printed):
     def summary(self) -> Summary:
         """Give the printout as a table of strings."""
         n_rows = len(self._true_codes)
-        n_samples = n_rows if self._samples is None else self._samples.max() + 1
-        size = f"{n_samples} samples" + (f" in {n_rows} rows" if n_samples < n_rows else "")
+        size = f"{n_rows} samples"
+        if self._samples is not None and (count := self._samples.max() + 1) < n_rows:
+            size = f"{count} {unit_name(self._true_codes, self._samples)} in {n_rows} rows"
         what = f"{self.source} {self.score_name}s".strip()
         method = "exact" if self.steps is None else f"{self.steps} steps"
         intervals = map(format_interval, *self.auc_interval(warn=False))
@@ -285,6 +298,7 @@ def roc_from_codes(
     accepted: ArrayLike | None = None,
     cuts: ArrayLike | None = None,
     score_name: str = "response",
+    cross_validated: bool = False,
 ) -> Roc:
     """Make the curves from labels that are already encoded.
 
@@ -324,9 +338,8 @@ def roc_from_codes(
         rankings.append(ranking)
     labels.flags.writeable = False
     ids = None if samples is None else encode_labels(samples, "groups")[1]
-    return Roc(
-        labels, tuple(curves), steps, source, score_name, codes, columns, ids, tuple(rankings)
-    )
+    scored = codes, columns, ids, tuple(rankings)
+    return Roc(labels, tuple(curves), steps, source, score_name, *scored, cross_validated)
 
 
 def _reason(member: NDArray[np.bool_], scores: Floats, ranking: Ranking) -> str:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from chemclass.measures.display import Printed, Summary, format_number, name_classes
+from chemclass.measures.display import Printed, Summary, format_count, format_number, name_classes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +18,7 @@ RATES = (
     *("npv", "fpr", "fnr", "f1", "youden", "markedness"),
 )
 AVERAGES = ("macro", "weighted", "micro")
+_WORDS = ("positive", "heading", "notes")
 
 
 @dataclass(frozen=True, repr=False)
@@ -44,9 +45,10 @@ class TwoClassSummary(Printed):
     kappa: float
     ner: float
     not_ass: float
+    notes: tuple[str, ...] = ()
 
     def _measures(self) -> dict[str, float]:
-        return {k: v for k, v in asdict(self).items() if k not in ("positive", "heading")}
+        return {k: v for k, v in asdict(self).items() if k not in _WORDS}
 
     def to_frame(self) -> "pd.DataFrame":
         """Give the measures as one row, named after the positive class."""
@@ -62,13 +64,16 @@ class TwoClassSummary(Printed):
         ]
         undefined = any(value == "NaN" for _, value in rows)
         notes = ["NaN is 0/0: one side has no samples, or none was assigned to it."] * undefined
-        return Summary(f"Positive class: {self.positive}\n{self.heading}", [], rows, notes)
+        return Summary(
+            f"Positive class: {self.positive}\n{self.heading}", [], rows, [*self.notes, *notes]
+        )
 
 
 def heading(measures: "ClassParam") -> str:
     """Say how many samples there are, and what becomes of the unassigned ones."""
-    unassigned = measures.conf_mat[:, -1].sum()
-    text = f"{measures.n_samples} samples, {unassigned} not assigned"
+    unassigned = measures.mean_conf_mat[:, -1].sum()
+    text = f"{measures.size}, {format_count(unassigned)} not assigned"
+    text += " on average" * bool(unassigned and measures.is_repeated)
     if not unassigned:
         return text
     if measures.unassigned_as_errors:
@@ -76,11 +81,20 @@ def heading(measures: "ClassParam") -> str:
     return f"{text} (measures of assigned samples only)"
 
 
-def _overall(measures: "ClassParam") -> str:
-    return (
+def strict_notes(measures: "ClassParam", strict: "ClassParam") -> tuple[str, ...]:
+    """Give the `strict` figures, where the measures leave unassigned samples out."""
+    if measures.unassigned_as_errors or not measures.not_ass:
+        return ()
+    figures = f"NER {format_number(strict.ner)}, accuracy {format_number(strict.accuracy)}"
+    return (f"With unassigned samples counted as errors: {figures}",)
+
+
+def _overall(measures: "ClassParam") -> list[str]:
+    return [
         f"NER {format_number(measures.ner)}, not assigned {format_number(measures.not_ass)}, "
-        f"error rate {format_number(measures.er)}, accuracy {format_number(measures.accuracy)}"
-    )
+        f"error rate {format_number(measures.er)}, accuracy {format_number(measures.accuracy)}",
+        *strict_notes(measures, measures.strict()),
+    ]
 
 
 def _reasons(measures: "ClassParam") -> list[str]:
@@ -110,11 +124,15 @@ def short_table(measures: "ClassParam") -> Summary:
     names, shown = [str(label) for label in measures.classes], RATES[:3]
     rates = np.transpose([getattr(measures, name) for name in shown])
     rows = [
-        [name, *map(str, counts), *map(format_number, values)]
-        for name, counts, values in zip(names, measures.conf_mat, rates, strict=True)
+        [name, *map(format_count, counts), *map(format_number, values)]
+        for name, counts, values in zip(names, measures.mean_conf_mat, rates, strict=True)
     ]
     header = ["true/assigned", *names, "not assigned", *shown]
-    return Summary(heading(measures), header, rows, [_overall(measures), *_reasons(measures)])
+    notes = [*_overall(measures), *_reasons(measures)]
+    notes += [
+        "The counts are means, as each row was held out several times."
+    ] * measures.is_repeated
+    return Summary(heading(measures), header, rows, notes)
 
 
 def full_table(measures: "ClassParam") -> Summary:
@@ -128,7 +146,7 @@ def full_table(measures: "ClassParam") -> Summary:
         rows.append([name, *map(format_number, values)])
     chance = {name: format_number(value) for name, value in measures.baseline().items()}
     notes = [
-        _overall(measures),
+        *_overall(measures),
         f"MCC {format_number(measures.mcc)}, kappa {format_number(measures.kappa)}, "
         f"misclassified {measures.nmc}",
         "Random assignment: NER {ner}, accuracy {accuracy}, MCC {mcc}, kappa {kappa}".format_map(
@@ -136,6 +154,7 @@ def full_table(measures: "ClassParam") -> Summary:
         ),
         *_reasons(measures),
     ]
+    notes += [f"The counts are of all {measures.n_samples} predictions."] * measures.is_repeated
     if any("NaN" in row[1:] for row in rows):
         notes.append(
             "Macro and weighted averages skip a class whose measure is NaN, "

@@ -16,14 +16,14 @@ from chemclass.measures import (
     Printed,
     Roc,
     Summary,
-    clustered_intervals,
-    confusion_counts,
     decode_labels,
     format_number,
     rank_auc,
     roc_from_codes,
 )
 from chemclass.measures.counts import ratio
+from chemclass.measures.design import Design, DesignedClassParam
+from chemclass.measures.statements import chance_verdict, interval_method
 from chemclass.models.predictions import Predictions
 from chemclass.validation.grid import shown
 from chemclass.validation.statistics import STATISTICS, Tally, squared_errors, total_squares
@@ -40,16 +40,6 @@ _SOURCES = {
     "double cross-validation": "double cross-validated",
     "test": "test",
 }
-
-
-class _Dependent(ClassParam):
-    """Counts of predictions, several of which may come from one sample."""
-
-    def intervals(self, confidence: float = 0.95) -> Intervals:
-        raise ValueError(
-            "These counts include replicates or repeats, which would narrow the intervals. "
-            "Call intervals() on the evaluation itself, which counts samples."
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,8 +115,12 @@ class Evaluation(Printed):
 
     @cached_property
     def class_param(self) -> ClassParam:
-        counts = confusion_counts(self.true_codes, self.assigned_codes, len(self.classes))
-        return (ClassParam if self.samples is None else _Dependent)(self.classes, counts)
+        predictions = self.true_codes, self.assigned_codes, self.rows, self.samples
+        return DesignedClassParam(self.classes, Design(*predictions, self._cross_validated))
+
+    @property
+    def _cross_validated(self) -> bool:
+        return self.kind not in ("training", "test")
 
     @property
     def _member(self) -> Bools:
@@ -149,6 +143,7 @@ class Evaluation(Printed):
             accepted=self.accepted,
             cuts=self.thresholds,
             score_name=self.response_name,
+            cross_validated=self._cross_validated,
         )
 
     def precision_recall(self) -> PrecisionRecall:
@@ -156,11 +151,22 @@ class Evaluation(Printed):
 
     def intervals(self, confidence: float = 0.95) -> Intervals:
         """Give Wilson's intervals, which replicates and repeats do not narrow."""
-        if self.samples is None:
-            return self.class_param.intervals(confidence)
-        return clustered_intervals(
-            self.classes, self.true_codes, self.assigned_codes, self.samples, confidence
-        )
+        return self.class_param.intervals(confidence)
+
+    @property
+    def interval_method(self) -> str:
+        """How the intervals of this result are made, as a sentence for a paper."""
+        return interval_method(self._cross_validated, self.samples is not None)[0]
+
+    @property
+    def interval_references(self) -> tuple[str, ...]:
+        """The works to cite for `interval_method`."""
+        return interval_method(self._cross_validated, self.samples is not None)[1]
+
+    @property
+    def verdict(self) -> str:
+        """A sentence if this held-out result is no better than chance, and otherwise ""."""
+        return "" if self.kind == "training" else chance_verdict(self.class_param, self.roc)
 
     def _squared_errors(self, discriminant: bool = False) -> Floats:
         if self.unit_responses is None:
@@ -201,11 +207,8 @@ class Evaluation(Printed):
     def summary(self) -> Summary:
         heading, header, rows, notes = self.class_param.summary()
         title = self.kind.capitalize() + (f": {self.method}" if self.method else "")
-        if self.samples is not None:
-            n_samples = len(np.unique(self.samples))
-            heading = heading.replace("samples", f"predictions of {n_samples} samples", 1)
         rows = [[*row, format_number(auc)] for row, auc in zip(rows, self.auc, strict=True)]
-        notes = [*notes, *self._choices(), *self.notes]
+        notes = [*notes, *filter(None, [self.verdict]), *self._choices(), *self.notes]
         return Summary(f"{title}\n{heading}", [*header, "AUC"], rows, notes)
 
     def _choices(self) -> list[str]:

@@ -6,16 +6,13 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from chemclass.algebra.arrays import Ints
-from chemclass.errors import Argument, Message
 
 _WORD = re.compile(r"[A-Z]+(?![^\W\dA-Z_])|[^\W\d_][^\W\dA-Z_]*|\d+")
 # Words that say that a column holds classes, but not of what.
 _GENERIC = {"class", "group", "label", "category", "cat", "type", "status", "level", "is", "binary"}
 _GLANCED_ROWS = 8
-_MOST_NAMED = 5
 
 
 def separating(X: NDArray[Any], codes: Ints, touching: bool = False) -> Ints:
@@ -59,26 +56,3 @@ def _akin(first: list[str], second: list[str]) -> bool:
     letters = "".join(short)
     by_letter = len(letters) > 4 and letters in "".join(long)
     return any(map(str.isalpha, short)) and (by_letter or set(short) <= set(long))
-
-
-def separator_notes(X: NDArray[Any], codes: Ints, names: Sequence[str] | None) -> tuple[str, ...]:
-    """Name the variables that separate the classes perfectly, if there are any."""
-    columns = separating(X, codes).tolist()
-    if not columns:
-        return ()
-    shown = [f"column {j + 1}" if names is None else repr(names[j]) for j in columns[:_MOST_NAMED]]
-    more = len(columns) - len(shown)
-    sizes = np.unique(codes, return_counts=True)[1]
-    # Of all orders of the rows, these keep each class in one run.
-    log_chance = gammaln(len(sizes) + 1) + gammaln(sizes + 1).sum() - gammaln(len(codes) + 1)
-    by_chance = X.shape[1] * np.exp(log_chance) > 0.05
-    return (
-        Message(
-            "One variable alone separates the classes perfectly: ",
-            ", or ".join(shown) + f", or any of {more} more" * bool(more) + ". ",
-            "With so few samples, chance can do that. " * bool(by_chance),
-            "If the classes were defined by such a variable, it is no evidence: leave it out with ",
-            Argument("ignore"),
-            ".",
-        ),
-    )

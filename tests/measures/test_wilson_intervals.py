@@ -6,7 +6,8 @@ from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
 from scipy.stats import binom, binomtest
 
-from chemclass.measures import ClassParam, clustered_intervals, confusion_counts
+from chemclass.measures import ClassParam, confusion_counts
+from chemclass.measures.design import Design, DesignedClassParam
 
 
 def wilson(k, n):
@@ -43,10 +44,13 @@ def test_repeated_rows_never_narrow_an_interval(uneven, even):
     true, assigned = np.arange(12) % 3, np.array([0, 1, 2, 0, 1, -1, 1, 1, 2, 0, 0, 2])
     once = ClassParam(list("abc"), confusion_counts(true, assigned, 3)).intervals()
     rows = np.repeat(np.arange(12), even)
-    repeated = clustered_intervals(list("abc"), true[rows], assigned[rows], 1000 * rows)
+    counts = DesignedClassParam(list("abc"), Design(true[rows], assigned[rows], rows, rows))
+    repeated = counts.intervals()
     assert_allclose(repeated.to_frame(), once.to_frame())
     assert str(repeated) == str(once)
+    strict = ClassParam(list("abc"), confusion_counts(true, assigned, 3)).strict().intervals()
+    assert str(counts.strict().intervals()) == str(strict)
     # With all assignments right the estimate stays at 1, so the limits can be compared.
     rows = np.repeat(np.arange(12), uneven)
-    perfect = clustered_intervals(list("abc"), true[rows], true[rows], rows, 0.9)
-    assert perfect.accuracy.low <= wilson(12, 12)[0] + 1e-12
+    perfect = DesignedClassParam(list("abc"), Design(true[rows], true[rows], rows, rows))
+    assert perfect.intervals(0.9).accuracy.low <= wilson(12, 12)[0] + 1e-12

@@ -152,9 +152,8 @@ def test_replicates_and_draws_do_not_narrow_intervals():
     ):
         np.testing.assert_allclose(width(fourfold), width(once), rtol=0.1)
         assert (width(drawn) > 0.7 * width(once)).all()
-    assert "240 predictions of 60 samples" in repr(fourfold)
-    with pytest.raises(ValueError, match="on the evaluation itself"):
-        fourfold.class_param.intervals()
+    assert "240 rows of 60 samples" in repr(fourfold)
+    assert str(fourfold.class_param.intervals()) == str(fourfold.intervals())
 
 
 @given(st.integers(0, 10**6), st.integers(2, 7))
