@@ -1,7 +1,21 @@
 """The options that select data. Each is stored under the name of its field in `Files`."""
 
-from argparse import ArgumentParser, BooleanOptionalAction
+from argparse import Action, ArgumentParser, BooleanOptionalAction, Namespace
+from glob import glob
+from os.path import lexists
 from typing import Any
+
+
+class Paths(Action):
+    """Stores one path as it is and several as a tuple. Windows leaves *.spa for us to expand."""
+
+    def __init__(self, option_strings: list[str], dest: str, **options: Any) -> None:
+        super().__init__(option_strings, dest, nargs="+", **options)
+
+    def __call__(self, _: ArgumentParser, namespace: Namespace, words: Any, *__: Any) -> None:
+        matches = (([] if lexists(word) else sorted(glob(word))) or [word] for word in words)  # noqa: PTH207
+        paths = tuple(path for found in matches for path in found)
+        setattr(namespace, self.dest, paths if len(paths) > 1 else paths[0])
 
 
 def add_table(group: Any) -> None:
@@ -18,6 +32,14 @@ def add_samples(group: Any) -> None:
         action="append",
         help="the variables: names, FIRST:LAST ranges or a .mat variable",
     )
+    group.add_argument(
+        "--metadata", metavar="FILE", help="a second file or sheet with classes, ids or groups"
+    )
+    group.add_argument(
+        "--names",
+        metavar="PATTERN",
+        help='split sample or file names into columns, as in "{oil}_{sample}_{replicate}"',
+    )
     group.add_argument("--id", metavar="COL", help="the sample names")
     group.add_argument("--ignore", metavar="COLS", action="append", help="columns to leave out")
     group.add_argument("--samples-in", choices=["rows", "columns"], type=str.lower)
@@ -25,10 +47,15 @@ def add_samples(group: Any) -> None:
 
 
 def add_study_data(parser: ArgumentParser) -> None:
-    parser.add_argument("path", metavar="DATA", help="a CSV, TSV, text, Excel or .mat file")
+    parser.add_argument(
+        "path",
+        metavar="DATA",
+        action=Paths,
+        help="a CSV, text, Excel or .mat file, or spectra: files or folders",
+    )
     data = parser.add_argument_group("data")
     data.add_argument(
-        "--y", metavar="NAME", required=True, help="the column or variable of classes"
+        "--y", metavar="NAME", help="the column or variable of classes; 'folder' for subfolders"
     )
     add_samples(data)
     data.add_argument(
@@ -45,9 +72,14 @@ def add_study_data(parser: ArgumentParser) -> None:
         action="store_true",
         help="fill gaps with each training fold's median",
     )
-    data.add_argument("--test", metavar="FILE", help="a test set, read like DATA")
+    data.add_argument(
+        "--test", metavar="FILE", help="a test set, read like DATA: a file or a folder"
+    )
     data.add_argument(
         "--x-test", metavar="NAME", help="the test set's variables, as in a .mat file"
     )
     data.add_argument("--y-test", metavar="NAME", help="the test set's classes")
     data.add_argument("--sheet-test", metavar="NAME", help="the test set's Excel sheet")
+    data.add_argument(
+        "--metadata-test", metavar="FILE", help="the test set's own metadata, or 'none'"
+    )

@@ -3,23 +3,22 @@
 from argparse import Namespace
 
 from chemclass.cli.output import check_outputs, noted, print_blocks, print_json, written
-from chemclass.io.matching import default_names
 from chemclass.io.model_file import load_model
-from chemclass.io.read import read_data
-from chemclass.io.writing import export
+from chemclass.io.writing import check_table_path, export
 from chemclass.models.prediction_table import prediction_table
+from chemclass.models.protocol import as_model
+from chemclass.study.data import input_files, read_new_samples
+
+_OPTIONS = ("x", "id", "ignore", "metadata", "names", "sheet", "header", "samples_in")
 
 
 def run(arguments: Namespace) -> None:
-    check_outputs([arguments.model, arguments.data], [arguments.out])
-    model = load_model(arguments.model)
-    data = read_data(
-        arguments.data,
-        **{name: getattr(arguments, name) for name in ("x", "id", "ignore", "sheet", "header")},
-        samples_in=arguments.samples_in,
-        allow_missing=model.__sklearn_tags__().input_tags.allow_nan,
-        variables=model.variables_ or default_names(model.n_features_in_),
-    )
+    check_outputs(input_files(arguments.model, arguments.data, arguments.metadata), [arguments.out])
+    if arguments.out:
+        check_table_path(arguments.out)
+    model = as_model(load_model(arguments.model))
+    options = {name: getattr(arguments, name) for name in _OPTIONS}
+    data = read_new_samples(model, arguments.data, **options)
     table = prediction_table(model, data.table)
     if arguments.out:
         export(table, arguments.out)

@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from chemclass.errors import Argument, InputError, Message
 from chemclass.io.labels import label_key, spellings, typed
-from chemclass.io.layout import read_table
-from chemclass.io.table import Name, Names, Table, as_names, is_numeric
+from chemclass.io.layout import Clues, find_table, read_grids
+from chemclass.io.table import Name, Names, Table, is_numeric
 from chemclass.io.wording import quoted
 
 # How MATLAB, R and pandas write a missing label.
@@ -61,7 +61,7 @@ def read_columns(
     if path.suffix.lower() == ".mat":
         table, true, pred, scores = _mat_table(path, true, pred, scores)
     else:
-        table = read_table(path, label=true, sheet=sheet, header=header)
+        table = find_table(path, read_grids(path, sheet), Clues(true, header=header))
     rows = np.arange(len(table.rows))
     cells = table.filled(rows, table.find(true, "true"), "true class", "Fill it in.")
     spelt = spellings(cells)
@@ -97,7 +97,7 @@ def read_columns(
 def _mat_table(
     path: Path, true: Name, pred: Name | None, scores: Names | None
 ) -> tuple[Table, Name, Name | None, Names | None]:
-    from chemclass.io.mattable import Workspace
+    from chemclass.io.mattable import Workspace, split_names
 
     space = Workspace(path)
     if space.resolve(true) is None and (frame := space.frame_with(true)):
@@ -105,7 +105,6 @@ def _mat_table(
     labels = [space.vector(true, "true")]
     if pred is not None:
         labels.append(space.vector(pred, "pred"))
-    names = [part for name in as_names(scores) for part in name.split(",")]
-    columns = [column for name in names for column in space.columns(name, "scores")]
+    columns = [column for name in split_names(scores) for column in space.columns(name, "scores")]
     table = space.table(list(dict(labels + columns).items()))
     return table, labels[0][0], None if pred is None else labels[-1][0], list(dict(columns))

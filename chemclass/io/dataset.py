@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass.errors import Message
+from chemclass.io.labels import codes
+from chemclass.io.wording import counted, listed
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,6 +54,11 @@ class Dataset:
         One line on what was read.
     layout : Layout or None
         The file's columns, for ``read_data(..., like=)``.
+    columns : dict of str to ndarray of shape (n_samples,)
+        The text of the columns that describe the samples: metadata, parts of names, and others
+        that are no variables.
+    joined_by_position : str or None
+        The metadata that were joined without sample names, and so cannot serve a test set.
     """
 
     X: NDArray[np.float64]
@@ -62,6 +70,8 @@ class Dataset:
     notes: tuple[Message, ...]
     summary: str
     layout: Layout | None = None
+    columns: dict[str, NDArray[np.str_]] = field(default_factory=dict)
+    joined_by_position: str | None = None
 
     def __repr__(self) -> str:
         return self.summary
@@ -73,6 +83,32 @@ class Dataset:
 
         return pd.DataFrame(self.X, pd.Index(self.ids, name="id"), self.variables, copy=False)
 
+    def take(self, rows: ArrayLike) -> Dataset:
+        """Keep some samples.
+
+        Parameters
+        ----------
+        rows : array-like of int or bool
+            Their positions from 0, or a mask of shape (n_samples,).
+
+        Returns
+        -------
+        Dataset
+            With the same variables and notes.
+        """
+        chosen = np.asarray(rows)
+        chosen = chosen if chosen.size else chosen.astype(np.intp)
+        X, y = self.X[chosen], None if self.y is None else self.y[chosen]
+        return replace(
+            self,
+            X=X,
+            y=y,
+            groups=None if self.groups is None else self.groups[chosen],
+            ids=self.ids[chosen],
+            summary=tally(X, y),
+            columns={name: cells[chosen] for name, cells in self.columns.items()},
+        )
+
     def to_frame(self) -> pd.DataFrame:
         """Return the variables, after `class` and `group` where known, indexed by id."""
         frame = self.table.copy()
@@ -80,6 +116,31 @@ class Dataset:
             if values is not None:
                 frame.insert(0, name, values, allow_duplicates=True)
         return frame
+
+
+def tally(X: NDArray[np.float64], y: NDArray[Any] | None, remark: str = "") -> str:
+    """Count samples, variables and classes in words."""
+    said = f"{counted(len(X), 'sample')}{remark}, {counted(X.shape[1], 'variable')}"
+    if y is None:
+        return said
+    classes, sizes = np.unique(y, return_counts=True)
+    shown = listed(f"{label}: {size}" for label, size in zip(classes, sizes, strict=True))
+    return f"{said}, {counted(len(classes), 'class')} ({shown})"
+
+
+def stacked(parts: Sequence[Dataset]) -> Dataset:
+    """Put data sets with the same variables one below the other. Groups stay within each."""
+    X, labels = np.vstack([part.X for part in parts]), [part.y for part in parts]
+    known = [y for y in labels if y is not None]
+    y = np.concatenate(known) if len(known) == len(parts) else None
+    groups = None
+    if any(part.groups is not None for part in parts):
+        own = [range(len(part.X)) if part.groups is None else part.groups for part in parts]
+        groups = codes((k, group) for k, values in enumerate(own) for group in values)
+    notes = [Message(note) for part in parts for note in (part.summary, *part.notes)]
+    ids = np.concatenate([part.ids for part in parts])
+    summary = f"{counted(len(parts), 'file')}: {tally(X, y)}"
+    return Dataset(X, y, groups, ids, parts[0].variables, parts[0].named, tuple(notes), summary)
 
 
 def duplicated_rows(X: ArrayLike) -> int:

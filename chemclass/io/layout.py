@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -12,8 +13,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chemclass.errors import Argument, InputError
-from chemclass.io.cells import Grid, read_grids
-from chemclass.io.table import Table, is_numeric, name_key
+from chemclass.io.cells import EXCEL_ERRORS, Grid
+from chemclass.io.naming import Recogniser, find_samples
+from chemclass.io.regrid import spans
+from chemclass.io.table import Name, Table, is_numeric, name_key
+from chemclass.io.text import text_grid
 from chemclass.io.wording import counted, quoted
 
 # How far from the edge a header is looked for, and how many rows show what a column holds.
@@ -21,33 +25,61 @@ _HEADER_DEPTH = 60
 _BODY_SAMPLE = 200
 # A column with fewer distinct values per row than this holds classes, not names or measurements.
 _CLEARLY_CLASSES = 0.5
+# A sheet with no more numeric columns than this may only describe the samples.
+_FEW_VARIABLES = 10
+
+EXCEL_ENDINGS = (".xlsx", ".xlsm", ".xls")
 
 
-def read_table(
-    path: Path,
-    *,
-    label: str | int | None,
-    variables: Sequence[str] = (),
-    sheet: str | int | None = None,
-    samples_in: str | None = None,
-    header: bool | None = None,
-) -> Table:
-    """Read a text or Excel file, guided by the names of its class column and its variables."""
-    wanted = {name_key(name) for name in variables}
+@dataclass(frozen=True)
+class Clues:
+    """What is known of a table before it is read.
+
+    `label` is its class column and `variables` are the training variables. `recognise` tells
+    sample names from other cells, and `count` is the number of samples that are expected.
+    """
+
+    label: Name | None = None
+    variables: tuple[str, ...] = ()
+    samples_in: str | None = None
+    header: bool | None = None
+    recognise: Recogniser | None = None
+    count: int | None = None
+
+
+def read_grids(path: Path, sheet: Name | None) -> Iterator[Grid]:
+    """Yield a text file's grid, or that of each sheet in question that is not empty."""
+    content = path.read_bytes()
+    if not content:
+        raise InputError(f"{path} is empty.")
+    if path.suffix.lower() in EXCEL_ENDINGS:
+        from chemclass.io.excel import Workbook
+
+        return Workbook(path, content).grids(sheet)
+    if sheet is not None:
+        raise InputError(f"{path} is not an Excel file: leave out ", Argument("sheet"), ".")
+    return filter(None, [text_grid(path, content)])
+
+
+def find_table(path: Path, grids: Iterator[Grid], clues: Clues) -> Table:
+    """Return the table that the clues speak for, from the first of the grids that has one."""
+    label, header = clues.label, clues.header
     key = None if label is None or is_numeric(label) else name_key(label)
     fallback = None
     found: list[tuple[float, int, Grid, list[str]]] = []
-    for sheet_grid in read_grids(path, sheet):
-        grid, notes = _without_margins(sheet_grid)
-        views = [grid.flipped()] if samples_in == "columns" else [grid]
+    for sheet_grid in grids:
+        grid, notes = without_margins(sheet_grid)
+        views = [grid.flipped()] if clues.samples_in == "columns" else [grid]
         # A test file need not lie the same way as its training file, if names show that.
-        if (samples_in is None or wanted) and len(grid.rows) > 1:
+        if (clues.samples_in is None or clues.variables) and len(grid.rows) > 1:
             views.append(views[0].flipped())
-        fallback = fallback or (views[0], notes)
-        if header is False or not (key or wanted):
+        if table := _by_sample_names(views, notes, key, clues):
+            return table
+        fallback = fallback or (views, notes)
+        if not clues.recognise and (header is False or not (key or clues.variables)):
             break
-        for view in views:
-            if hit := _find_header(view, key, wanted):
+        for view in views if header is not False else ():
+            if hit := _find_header(view, key, clues.variables):
                 found.append((*hit, view, notes))
                 if hit[0] < _CLEARLY_CLASSES:
                     break
@@ -56,15 +88,70 @@ def read_table(
             break
     if found:
         _, row, view, notes = min(found, key=lambda hit: hit[0])
-        return _table(view, row, notes, named=True)
+        return table_under(view, row, notes, named=True)
     if fallback is None:
         raise InputError(f"{path} is empty.")
-    view, notes = fallback
-    row = _first_full_row(view)
-    table = _table(view, row, notes, named=_is_header(view, row) if header is None else header)
-    if label is not None and not variables and len(columns := table.matches(label)) == 1:
-        _check_guess(table, columns[0], header is None, samples_in is None)
+    views, notes = fallback
+    table = _guessed(views[0], notes, header)
+    if clues.count not in (None, len(table.rows)) and len(views) > 1:
+        turned = _guessed(views[1], notes, header)
+        table = turned if len(turned.rows) == clues.count else table
+    if label is not None and not clues.variables and len(columns := table.matches(label)) == 1:
+        _check_guess(table, columns[0], header is None, clues.samples_in is None)
     return table
+
+
+def _guessed(view: Grid, notes: list[str], header: bool | None) -> Table:
+    row = _first_full_row(view)
+    named = _is_header(view, row)
+    if not named and header is not False and view.transposed and len(view.rows) > row + 2:
+        # With samples in columns, the names may stand to their right.
+        rotated = view.part(np.r_[:row, -1, row : len(view.rows) - 1])
+        if not np.isfinite(rotated.numbers[row]).any() and _is_header(rotated, row):
+            view, named = rotated, True
+    return table_under(view, row, notes, named=named if header is None else header)
+
+
+def _by_sample_names(
+    views: list[Grid], notes: list[str], key: str | None, clues: Clues
+) -> Table | None:
+    """Return the table whose samples are recognised by their names, if any are."""
+    if clues.recognise is None:
+        return None
+
+    def header_row(view: Grid) -> int | None:
+        hit = (key or clues.variables) and _find_header(view, key, clues.variables)
+        return hit[1] if hit else None
+
+    if not (samples := find_samples(views, clues.recognise, header_row)):
+        return None
+    view = samples.grid
+    row = _first_full_row(view) if samples.header is None else samples.header
+    named = samples.first > row if clues.header is None else clues.header
+    return table_under(view, row, notes + samples.notes, named=named)
+
+
+def refuse_mere_labels(table: Table, label: Name, grids: Iterator[Grid]) -> None:
+    """Stop if the sheet with the classes is narrow, and a wide one has as many samples."""
+    width = int(np.isfinite(table.numbers).any(axis=0).sum())
+    for grid in grids if width <= _FEW_VARIABLES else ():
+        views = grid, grid.flipped()
+        if grid.source == table.source or any(_find_header(v, name_key(label), ()) for v in views):
+            continue
+        for view in views:
+            measured = np.isfinite(view.numbers)
+            wide = measured.any(axis=0).sum() > 2 * width
+            if wide and 0 <= measured.any(axis=1).sum() - len(table.rows) <= 1:
+                raise InputError(
+                    f"{table.source} has the classes, but the measurements seem to be on the sheet "
+                    f"{quoted(grid.sheet)}. Give ",
+                    Argument("sheet", grid.sheet),
+                    " and ",
+                    Argument("metadata", table.sheet),
+                    ", or else ",
+                    Argument("sheet", table.sheet),
+                    ".",
+                )
 
 
 def _check_guess(table: Table, label: int, header_guessed: bool, rows_guessed: bool) -> None:
@@ -92,12 +179,12 @@ def _check_guess(table: Table, label: int, header_guessed: bool, rows_guessed: b
         )
 
 
-def _without_margins(grid: Grid) -> tuple[Grid, list[str]]:
+def without_margins(grid: Grid) -> tuple[Grid, list[str]]:
     """Drop the title above a table and the remarks under it, and say so."""
     top, stop = _first_full_row(grid), len(grid.rows)
     while stop > top + 2 and _is_footnote(grid, stop - 1):
         stop -= 1
-    notes = _skipped(grid, range(top), "before the table")
+    notes = [*grid.notes, *_skipped(grid, range(top), "before the table")]
     notes += _skipped(grid, range(stop, len(grid.rows)), "after the table")
     return grid.part(slice(top, stop)), notes
 
@@ -110,9 +197,11 @@ def _skipped(grid: Grid, rows: range, where: str) -> list[str]:
     return [f"{grid.source}: skipped {count} {where}, starting with {start}."]
 
 
-def _find_header(grid: Grid, key: str | None, wanted: set[str]) -> tuple[float, int] | None:
+def _find_header(
+    grid: Grid, key: str | None, variables: tuple[str, ...]
+) -> tuple[float, int] | None:
     """Return a doubt (the lower, the likelier that samples are rows) and the header's row."""
-    top = _first_full_row(grid)
+    top, wanted = _first_full_row(grid), set(map(name_key, variables))
     for row in range(top, min(top + _HEADER_DEPTH, len(grid.rows))):
         has_text = np.isinf(grid.numbers[row])
         # Below the top, a header shows itself by text.
@@ -129,6 +218,8 @@ def _find_header(grid: Grid, key: str | None, wanted: set[str]) -> tuple[float, 
             len(shared) > 4 or not all(map(is_numeric, shared)) or _is_header(grid, row)
         ):
             return -1.0, row
+        if wanted and row == top and spans(cells, variables):
+            return -0.5, row
         if key is not None and key in keys:
             labels = grid.part(slice(row + 1, row + 1 + _BODY_SAMPLE)).column(keys[key])
             is_label = key in map(name_key, labels)
@@ -185,7 +276,8 @@ def _is_axis(values: NDArray[np.float64], shortest: int) -> bool:
     return bool(steps[0] and np.allclose(steps, steps[0], rtol=0.01, atol=0))
 
 
-def _table(grid: Grid, top: int, notes: list[str], *, named: bool) -> Table:
+def table_under(grid: Grid, top: int, notes: list[str], *, named: bool) -> Table:
+    """Return the table that starts in row `top`, with its header if it is `named`."""
     names = grid.row(top) if named else [""] * len(grid.columns)
     names[0] = names[0].removeprefix("# ")  # as numpy.savetxt marks a header
     start, stop = top + named, len(grid.rows)
@@ -199,16 +291,24 @@ def _table(grid: Grid, top: int, notes: list[str], *, named: bool) -> Table:
     used = np.flatnonzero(~np.isnan(grid.numbers[top:stop]).all(axis=0))
     _check_lengths(grid.part(slice(top, stop)), used)
     body = grid.part(slice(start, stop))
+
+    def text(column: int) -> list[str]:
+        cells = body.column(int(used[column]))
+        if EXCEL_ERRORS.isdisjoint(cells):
+            return cells
+        return ["" if cell in EXCEL_ERRORS else cell for cell in cells]
+
     return Table(
         source=grid.source,
         names=[names[j] for j in used],
         named=named,
         numbers=body.numbers if used.size == len(names) else body.numbers[:, used],
-        text=cache(lambda column: body.column(int(used[column]))),
+        text=cache(text),
         rows=(body.rows + 1).tolist(),
         positions=(body.columns[used] + 1).tolist(),
         transposed=grid.transposed,
         notes=tuple(notes),
+        sheet=grid.sheet,
     )
 
 

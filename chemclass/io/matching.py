@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
 from chemclass.errors import Argument, InputError
+from chemclass.io.regrid import Regridding, regridding
 from chemclass.io.table import Table, distinct_names
 from chemclass.io.wording import counted, listed
 
@@ -18,10 +20,23 @@ def default_names(count: int) -> list[str]:
     return [f"variable {number}" for number in range(1, count + 1)]
 
 
+class Match(NamedTuple):
+    """The columns to read, what turns them into the training variables, and what to say of it."""
+
+    columns: list[int]
+    regridding: Regridding | None = None
+    note: str = ""
+
+    @classmethod
+    def by_position(cls, columns: list[int]) -> Match:
+        note = "variables were matched to the training variables by position, for want of names."
+        return cls(columns, note=note)
+
+
 def match_variables(
     table: Table, variables: Sequence[str], free: list[int], *, listed_by_user: bool
-) -> tuple[list[int], bool]:
-    """Return the column of each training variable among `free`, and whether names decided."""
+) -> Match:
+    """Find the training variables among the columns `free`."""
     if table.named:
         titles = distinct_names(map(table.title, free))
         lookup, spelt = replace(table, names=titles), set(variables)
@@ -35,7 +50,12 @@ def match_variables(
             if len(hits) != 1 or owner[hits[0]] != name
         ]
         if not missing:
-            return [free[hits[0]] for hits in found], True
+            return Match([free[hits[0]] for hits in found])
+        lacking = set(missing)
+        exact = {k: hits[0] for k, hits in enumerate(found) if variables[k] not in lacking}
+        if moved := regridding(table.source, titles, variables, exact):
+            used, plan = moved.compact()
+            return Match([free[j] for j in used], plan, moved.note)
         if list(variables) != default_names(len(variables)):
             spare = listed(title for j, title in enumerate(titles) if j not in owner)
             raise InputError(
@@ -54,7 +74,7 @@ def match_variables(
             Argument("ignore"),
             ".",
         )
-    return columns, False
+    return Match.by_position(columns)
 
 
 def _measurements(table: Table, free: list[int]) -> list[int]:

@@ -6,9 +6,11 @@ import warnings
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from os import PathLike
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -16,11 +18,10 @@ from numpy.exceptions import ComplexWarning
 from numpy.typing import NDArray
 
 from chemclass.errors import InputError
+from chemclass.io.cells import MAX_CELLS
 from chemclass.io.matcheck import check_framing
 from chemclass.io.wording import listed
 
-# 2 GB of float64.
-MAX_CELLS = 250_000_000
 # Not OSError, by which the decoder tells that the file ends too early.
 _DECODING_ERRORS = (
     ValueError,
@@ -40,6 +41,33 @@ class Undecoded:
     kind: str
 
 
+class DataSetObject(dict[str, Any]):
+    """The fields of a PLS_Toolbox DataSet object."""
+
+
+@cache
+def mat_io() -> Any:
+    """Import mat-io, which would change one of the user's pandas options, or fail without it."""
+    import pandas as pd
+
+    options = pd.options
+    vars(pd)["options"] = _Ignoring(options)
+    try:
+        return import_module("matio")
+    finally:
+        vars(pd)["options"] = options
+
+
+class _Ignoring:
+    """Stands in for `pandas.options`, and forgets what is set under `future`."""
+
+    def __init__(self, options: Any) -> None:
+        self.options, self.future = options, SimpleNamespace()
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.options, name)
+
+
 def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     """Read every variable of a .mat file, of version 5 to 7.3.
 
@@ -53,6 +81,7 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     struct                            dict; a struct array is an object array of dicts
     other cell                        object array in MATLAB's shape
     table, timetable                  DataFrame
+    PLS_Toolbox DataSet               `DataSetObject`, a dict
     anything else                     `Undecoded`
     ================================  =====================================================
     """
@@ -60,6 +89,7 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     content = path.read_bytes()
     if not content:
         raise InputError(f"{path} is empty.")
+    matio = mat_io()
     try:
         check_framing(content)
         by_scipy = content.startswith(_SCIPY_HEADER)
@@ -70,7 +100,7 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
             warnings.filterwarnings("error", "Unreadable variable")
             # SciPy keeps logicals only at the price of imaginary parts.
             warnings.simplefilter("error", ComplexWarning)
-            workspace = _decode(str(path), by_scipy)
+            workspace = _decode(matio, str(path), by_scipy)
     except Exception as error:  # A damaged file can raise any type from deep inside the decoder.
         raise InputError(
             f"{path} is not a MATLAB file, or is cut short or damaged ({listed([error])[:80]}). "
@@ -81,14 +111,13 @@ def read_workspace(path: str | PathLike[str]) -> dict[str, Any]:
     return workspace
 
 
-def _decode(path: str, by_scipy: bool) -> dict[str, Any]:
-    from matio import load_from_mat, whosmat
+def _decode(matio: Any, path: str, by_scipy: bool) -> dict[str, Any]:
     from scipy.io import loadmat
 
     # Only mat-io decodes MATLAB's objects. But it cuts short the accented text that SciPy writes,
     # and fails on that of MATLAB's version 6 files.
     options: dict[str, Any] = {"mat_dtype": True, "uint16_codec": "utf-16-le"}
-    readers: list[Any] = [load_from_mat, partial(loadmat, **options)]
+    readers: list[Any] = [matio.load_from_mat, partial(loadmat, **options)]
     if by_scipy:
         readers.reverse()
 
@@ -101,7 +130,7 @@ def _decode(path: str, by_scipy: bool) -> dict[str, Any]:
     except _DECODING_ERRORS:
         # One odd variable must not cost the user the others.
         workspace: dict[str, Any] = {}
-        for name, (_, kind) in whosmat(path).items():
+        for name, (_, kind) in matio.whosmat(path).items():
             workspace[name] = Undecoded(str(kind))
             for reader in readers:
                 with suppress(*_DECODING_ERRORS):
@@ -147,6 +176,10 @@ def _plain(value: Any) -> Any:
         return Undecoded("huge sparse matrix") if too_large else _plain(sparse.toarray())
     if isinstance(value, Mapping):
         return {key: _plain(item) for key, item in value.items()}
+    if getattr(value, "classname", None) == "dataset" and isinstance(value, np.ndarray):
+        fields = _plain_array(np.asarray(value))
+        if isinstance(fields, dict) and {"data", "class", "label"} <= set(fields):
+            return DataSetObject(fields)
     kind = type(value).__name__
     if kind == "EmptyMatStruct":
         return {}

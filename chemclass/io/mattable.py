@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,13 +14,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from chemclass.axis import spectral
 from chemclass.errors import Argument, InputError
-from chemclass.io.cells import cell_number
-from chemclass.io.matfile import read_workspace, squeezed
-from chemclass.io.table import Name, Names, Table, as_names, is_numeric, name_key
-from chemclass.io.wording import listed, quoted
+from chemclass.io import matobject
+from chemclass.io.cells import cell_number, number_text
+from chemclass.io.matfile import DataSetObject, read_workspace, squeezed
+from chemclass.io.matobject import Column
+from chemclass.io.table import Name, Names, Table, as_names, class_elsewhere, is_numeric, name_key
+from chemclass.io.wording import counted, listed, quoted
 
-Column = tuple[str, NDArray[Any]]
+# Y(:,2), or Y(:,2:end) and Y(:,1:3) for several.
+_INDEXED = re.compile(r"\s*(.+?)\s*\(\s*:\s*,\s*(\d+|end)\s*(?::\s*(\d+|end)\s*)?\)\s*")
+_AXIS_NAME = re.compile(r"wave|^w[ln]|axis|ppm|shift|lambda|freq|nm$|cm_?1?$|^mz|^var", re.I)
 
 
 class Workspace:
@@ -27,9 +34,12 @@ class Workspace:
     def __init__(self, path: Path) -> None:
         self.source = str(path)
         self.values: dict[str, Any] = {}
+        self.objects: dict[str, DataSetObject] = {}
         pending = list(read_workspace(path).items())
         for name, value in pending:
-            if isinstance(value, dict):
+            if isinstance(value, DataSetObject):
+                self.values[name], self.objects[name] = value["data"], value
+            elif isinstance(value, dict):
                 pending += [(f"{name}.{field}", item) for field, item in value.items()]
             else:
                 self.values[name] = value
@@ -45,6 +55,8 @@ class Workspace:
     def columns(self, name: Name, argument: str) -> list[Column]:
         """Return a vector, the columns of a matrix, or a table's column given as T.name."""
         known = self.resolve(name)
+        if known is None and (indexed := self._indexed(name, argument)):
+            return indexed
         owner, _, field = str(name).partition(".")
         if known is None and (frame := self.resolve(owner)) in self.frames:
             table = self.table(_frame_columns(self.frames[frame]))
@@ -55,6 +67,7 @@ class Workspace:
                 f"{self.source} has no variable {quoted(name)} for ",
                 Argument(argument),
                 f". It has: {listed(self.values)}.",
+                class_elsewhere(argument),
             )
         value = self.values[known]
         if _is_matrix(value) and min(value.shape) > 1:
@@ -67,6 +80,33 @@ class Workspace:
             )
         return [(known, vector)]
 
+    def _indexed(self, name: Name, argument: str) -> list[Column]:
+        """Return the columns that a name such as Y(:,1) stands for."""
+        if not (match := _INDEXED.fullmatch(str(name))):
+            return []
+        whole = self.columns(match[1], argument)
+        first, last = (
+            len(whole) if k == "end" else int(k) for k in (match[2], match[3] or match[2])
+        )
+        if not 1 <= first <= last <= len(whole):
+            raise InputError(
+                f"{self.source}: {quoted(match[1])} has {counted(len(whole), 'column')}, so ",
+                Argument(argument),
+                f" cannot be {match[0]}.",
+            )
+        return whole[first - 1 : last]
+
+    def sample_table(self, label: Name | None) -> Table:
+        """Return a workspace that only describes samples: its table, or its vectors."""
+        if frame := (label and self.frame_with(label)) or next(iter(self.frames), None):
+            return self.frame_table(frame)
+        vectors = {k: v for k, value in self.values.items() if (v := _vector(value)) is not None}
+        sizes = Counter(len(vector) for vector in vectors.values() if len(vector) > 1)
+        size = len(vectors.get(self.resolve(label) or "", ())) or max(
+            sizes, key=sizes.__getitem__, default=0
+        )
+        return self.table([column for column in vectors.items() if len(column[1]) == size])
+
     def vector(self, name: Name, argument: str) -> Column:
         """Return a variable that has one value per sample."""
         first, *others = self.columns(name, argument)
@@ -74,7 +114,9 @@ class Workspace:
             raise InputError(
                 f"{self.source}: {quoted(name)} is a matrix, but ",
                 Argument(argument),
-                " needs one value per sample.",
+                " needs one value per sample. Give one of its columns, as in ",
+                Argument(argument, f"{name}(:,1)"),
+                ".",
             )
         return first
 
@@ -122,10 +164,12 @@ def read_mat_table(
     roles: dict[str, Name | None],
     samples_in: str | None,
     width: int | None,
+    expected: int | None,
 ) -> tuple[Table, Names | None, dict[str, Name | None]]:
     """Return the table that `x` and `roles` (y, id, groups) describe, and both in its terms.
 
-    `width` is the number of training variables, if there was a training file.
+    `width` is the number of training variables, if there was a training file, and `expected`
+    that of the samples in the metadata.
     """
     space = Workspace(path)
     names = as_names(x)
@@ -136,7 +180,10 @@ def read_mat_table(
         data = owner if owner in space.frames and not names else space.frame_with(y)
     elif data is not None:
         x = None
-    inside = {name_key(name) for name in space.frames.get(data or "", ())}
+    if data is None and not names and len(space.objects) == 1 and space.resolve(y) is None:
+        data = next(iter(space.objects))
+    own = _described(space.objects[data]) if data in space.objects else []
+    inside = set(map(name_key, [*space.frames.get(data or "", ()), *dict(own)]))
     vectors: dict[str, Column] = {}
     roles = dict(roles)
     for role, name in roles.items():
@@ -151,14 +198,92 @@ def read_mat_table(
     extra = list(dict(vectors.values()).items())
     count = len(extra[0][1]) if extra else None
     if data is None and names:
-        parts = [part for name in names for part in name.split(",")]
-        columns = [column for part in parts for column in space.columns(part, "x")]
+        columns = [column for part in split_names(names) for column in space.columns(part, "x")]
         return space.table(columns + extra), [name for name, _ in columns], roles
     data = data or _only_fit(space, count, width, samples_in)
     if data in space.frames:
         return space.table(_frame_columns(space.frames[data]) + extra), x, roles
-    table = _matrix_table(space, data, extra, samples_in, width, "id" not in vectors)
+    if data in space.objects:
+        return _object_table(space, data, extra), None, roles
+    table = _matrix_table(
+        space, data, extra, samples_in, count or expected, width, "id" not in vectors
+    )
     return table, None, roles
+
+
+def split_names(names: Names | None) -> list[str]:
+    """Split lists of variables at their commas, but not at the one in Y(:,1)."""
+    return [part for name in as_names(names) for part in re.split(r",(?![^(]*\))", name)]
+
+
+def _described(dataset: DataSetObject) -> list[Column]:
+    if not _is_matrix(dataset["data"]):
+        return []
+    return matobject.class_sets(dataset) + matobject.sample_labels(dataset)
+
+
+def _object_table(space: Workspace, name: str, extra: list[Column]) -> Table:
+    """Return the rows and columns that a DataSet object includes."""
+    dataset, matrix = space.objects[name], _real_matrix(space, name)
+    rows, columns = (matobject.included(dataset, mode) for mode in (0, 1))
+    if not (rows.size and columns.size):
+        raise InputError(f"{space.source}: the DataSet {quoted(name)} excludes all its data.")
+    header, size = matobject.variable_names(dataset), len(columns)
+    own, classes = _described(dataset), len(matobject.class_sets(dataset))
+    variables = [(header[j] if header else "", matrix[:, j]) for j in columns]
+    source = f"{space.source}, {name}"
+    table = replace(
+        space.table(variables + own + extra),
+        source=source,
+        named=header is not None,
+        matrix=range(size),
+        descriptive=dict.fromkeys(range(size, size + len(own)), source),
+        classes=size if classes else None,
+        sample_names=size + classes if len(own) > classes else None,
+    )
+    dropped = [
+        counted(whole - len(kept), noun)
+        for kept, whole, noun in zip(
+            (rows, columns), matrix.shape, ("sample", "variable"), strict=True
+        )
+        if len(kept) < whole
+    ]
+    note = f"{source}: left out {' and '.join(dropped)} that the DataSet excludes."
+    return table.take(rows).noting(note) if dropped else table
+
+
+def _real_matrix(space: Workspace, name: str) -> NDArray[Any]:
+    matrix: NDArray[Any] = space.values[name]
+    if not _is_matrix(matrix):
+        raise InputError(
+            f"{space.source}: {quoted(name)} is not a matrix of real numbers. Give ",
+            Argument("x"),
+            " another variable.",
+        )
+    return matrix
+
+
+def _axis(space: Workspace, shape: tuple[int, ...], taken: list[Column]) -> list[str] | None:
+    """Find the one vector that gives each variable's position, such as its wavelength."""
+    found = {}
+    for name, value in space.values.items():
+        vector = _vector(value)
+        if (
+            vector is None
+            or vector.dtype.kind != "f"
+            or len(vector) != shape[1]
+            or name in dict(taken)
+        ):
+            continue
+        names, steps = [f"{position:.10g}" for position in vector.tolist()], np.diff(vector)
+        # A mean or a variance per variable is as long, and may happen to be in order.
+        even = len(vector) > 4 and np.allclose(steps[1:], steps[:-1], rtol=0.1, atol=0)
+        is_called_so = _AXIS_NAME.search(name.rpartition(".")[2])
+        if (is_called_so or (even and shape[0] != shape[1] and "." not in name)) and spectral(
+            names
+        ):
+            found[tuple(names)] = names
+    return next(iter(found.values())) if len(found) == 1 else None
 
 
 def _only_fit(
@@ -197,18 +322,13 @@ def _matrix_table(
     name: str,
     extra: list[Column],
     samples_in: str | None,
+    expected: int | None,
     width: int | None,
     find_ids: bool,
 ) -> Table:
-    matrix = space.values[name]
-    if not _is_matrix(matrix):
-        raise InputError(
-            f"{space.source}: {quoted(name)} is not a matrix of real numbers. Give ",
-            Argument("x"),
-            " another variable.",
-        )
-    if extra:
-        across = len(matrix) != len(extra[0][1]) == matrix.shape[1]
+    matrix = _real_matrix(space, name)
+    if expected:
+        across = len(matrix) != expected == matrix.shape[1]
     else:
         across = len(matrix) == width != matrix.shape[1]
     if samples_in == "columns" or (samples_in is None and across):
@@ -224,12 +344,12 @@ def _matrix_table(
     classes = len(set(_texts(extra[0][1]))) if extra else 1
     ids = [(k, v) for k, v in texts.items() if len(v) == count and len(set(v)) > classes]
     headers = [v for v in texts.values() if len(v) == size and 2 * len(set(v)) > size]
-    named = len(headers) == 1 and count != size
+    header = _texts(headers[0]) if len(headers) == 1 and count != size else None
+    header = header or _axis(space, matrix.shape, extra)
     if find_ids and len(ids) == 1 and count != size:
         extra = extra + ids
-    header = _texts(headers[0]) if named else [""] * size
-    table = space.table([*zip(header, matrix.T, strict=True), *extra])
-    return replace(table, source=f"{space.source}, {name}", named=named, matrix=range(size))
+    table = space.table([*zip(header or [""] * size, matrix.T, strict=True), *extra])
+    return replace(table, source=f"{space.source}, {name}", named=bool(header), matrix=range(size))
 
 
 def _is_matrix(value: Any) -> bool:
@@ -265,5 +385,5 @@ def _texts(values: NDArray[Any]) -> list[str]:
 
 def _text(value: Any) -> str:
     if isinstance(value, float | bool):
-        return "" if np.isnan(value) else repr(float(value) + 0.0).removesuffix(".0")
+        return number_text(value)
     return "" if np.size(value) == 0 else str(value).strip()

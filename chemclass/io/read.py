@@ -1,33 +1,39 @@
-"""`read_data`: samples, classes and replicates from a table or a MATLAB file."""
+"""`read_data`: samples, classes and replicates from any source."""
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from chemclass.errors import Argument, InputError, Message
-from chemclass.io.dataset import Dataset, Layout, copied_rows, duplicated_rows
-from chemclass.io.labels import codes, is_integer, label_key, spellings, typed
-from chemclass.io.layout import read_table
-from chemclass.io.matching import default_names, match_variables
+from chemclass.io.classes import read_classes
+from chemclass.io.dataset import Dataset, Layout, copied_rows, duplicated_rows, stacked, tally
+from chemclass.io.labels import codes, spellings, typed
+from chemclass.io.matching import Match, default_names, match_variables
 from chemclass.io.roles import Roles, suspicion
-from chemclass.io.table import Name, Names, Table, as_names, distinct_names
+from chemclass.io.sources import FilePath, Paths, Request, open_source
+from chemclass.io.spectra import NoSpectrumError, Progress
+from chemclass.io.table import Name, Names, Table, distinct_names
 from chemclass.io.wording import counted, listed, quoted
+from chemclass.validation.separators import outcome_columns
+
+_OUTCOME = "the outcome itself, as it separates the classes and is named like them"
 
 
 def read_data(
-    path: str | PathLike[str],
+    path: Paths,
     y: Name | None = None,
     x: Names | None = None,
     groups: Name | None = None,
     *,
     id: Name | None = None,
+    metadata: FilePath | int | None = None,
+    names: str | None = None,
     sheet: Name | None = None,
     ignore: Names | None = (),
     exclude_class: Names | None = (),
@@ -36,8 +42,9 @@ def read_data(
     allow_missing: bool = False,
     like: Dataset | None = None,
     variables: Sequence[str] | None = None,
+    progress: Progress | None = None,
 ) -> Dataset:
-    """Read samples from a CSV, TSV, text, Excel or MATLAB file.
+    """Read samples from a table, a MATLAB file, instrument files or a folder of spectra.
 
     A column is given by its name, whatever its case, outer spaces or trailing colon, or else by
     its position from 1. In a .mat file, names are those of variables, of struct fields
@@ -45,10 +52,13 @@ def read_data(
 
     Parameters
     ----------
-    path : path
-        The file. Its ending tells Excel and MATLAB files from text.
+    path : path or list of paths
+        A CSV, TSV, text, Excel or .mat file, told apart by its ending. Or spectra: instrument
+        files, text files with an axis and its values, or folders of them. Their subfolders give
+        the column ``folder``.
     y : str or int, optional
-        The classes.
+        The classes. By default none, unless `metadata` has one column beside the names, or the
+        file is a PLS_Toolbox DataSet.
     x : str, int or list, optional
         The variables: names, comma lists and ``FIRST:LAST`` ranges, or a MATLAB matrix. By
         default all numeric columns; one that could be an id or a coding of the class is an error.
@@ -57,14 +67,20 @@ def read_data(
         and class; ``"none"`` turns that off.
     id : str or int, optional
         The sample names. By default a column that is clearly one.
+    metadata : path, str or int, optional
+        A second file, or another sheet, whose columns can serve as `y`, `id` and `groups`, and
+        never enter X. It is joined by sample name or, where there are no names, by position.
+    names : str, optional
+        A pattern such as ``"{oil}_{sample}_{replicate}"``, which splits the names of samples or
+        files into such columns. ``{oil:l}`` takes only letters, and ``{sample:d}`` only digits.
     sheet : str or int, optional
-        The Excel sheet. By default the first that has the column `y`.
+        The Excel sheet. By default the first visible one that has the column `y`.
     ignore : str, int or list, optional
         Columns to leave out, given like `x`.
     exclude_class : str, int or list, optional
         Classes whose samples are left out; ``""`` stands for samples without a class.
     samples_in : {"rows", "columns"}, optional
-        By default decided by where the name `y` stands.
+        By default decided by where the name `y`, or the samples' names, stand.
     header : bool, optional
         Whether the table starts with names. By default decided from the cells.
     allow_missing : bool, default False
@@ -73,116 +89,150 @@ def read_data(
         The training set, when reading its test set. Variables and labels are matched to it.
     variables : list of str, optional
         The training variables, when reading new samples for a saved model.
+    progress : callable, optional
+        Called with the number of files read and their total, in place of the progress bar that a
+        terminal shows for a large folder.
 
     Returns
     -------
     Dataset
+        With `X` of shape (n_samples, n_variables), `y`, `groups`, `ids`, `variables` and `notes`.
 
     Examples
     --------
-    >>> path = getfixture("tmp_path") / "oils.csv"
+    >>> import pathlib, tempfile
+    >>> from chemclass import read_data
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "oils.csv")
     >>> _ = path.write_text("Oil;Origin;Acid;Wax\\na;Crete;0,3;91\\nb;Puglia;0,5;78\\n")
     >>> data = read_data(path, y="origin")
     >>> data.X.tolist(), data.y.tolist(), data.ids.tolist()
     ([[0.3, 91.0], [0.5, 78.0]], ['Crete', 'Puglia'], ['a', 'b'])
     """
-    path = Path(path)
-    if samples_in not in (None, "rows", "columns"):
-        raise InputError(Argument("samples_in"), f" is 'rows' or 'columns', not {samples_in!r}.")
-    if not isinstance(like, Dataset | None):
-        raise TypeError(f"like= takes the training Dataset, not {type(like).__name__}.")
-    if like is not None and variables is not None:
-        raise InputError("Give ", Argument("like"), " or ", Argument("variables"), ", not both.")
-    x = as_names(x) or None
-    ungrouped = str(groups).lower() == "none" and groups is not None
-    names = {"y": y, "id": id, "groups": None if ungrouped else groups}
-    for argument, name in names.items():
-        if not isinstance(name, str | int | np.integer | None):
-            raise TypeError(f"{argument}= takes the name or position of one column, not {name!r}.")
-    training = as_names(like.variables if like else variables) or None
-    settled = x is not None
-    if path.suffix.lower() == ".mat":
-        from chemclass.io.mattable import read_mat_table
-
-        if sheet is not None:
-            raise InputError(f"{path} is not an Excel file: leave out ", Argument("sheet"), ".")
-        width = None if training is None else len(training)
-        table, x, names = read_mat_table(path, x, names, samples_in, width)
-        settled = x is not None or (settled and table.matrix is not None)
-    else:
-        table = read_table(
-            path,
-            label=y,
-            variables=training or (),
-            sheet=sheet,
-            samples_in=samples_in,
-            header=header,
+    data = read_samples(Request(**locals()))
+    notes = []
+    if like is None and variables is None and (count := duplicated_rows(data.X)):
+        notes.append(f"Duplicated rows: {count} of {len(data.X)} repeat an earlier row exactly.")
+    if like and (count := copied_rows(data.X, like.X)):
+        notes.append(
+            f"Copied rows: {count} of {len(data.X)} test rows are copies of training rows."
         )
+    return replace(data, notes=(*data.notes, *map(Message, notes)))
+
+
+def read_samples(request: Request) -> Dataset:
+    """Read as `read_data` does, but leave it to an analysis to count the rows that are copies."""
+    try:
+        opened = open_source(request)
+    except NoSpectrumError:
+        # The training variables give several tables the same columns.
+        if not request.training or len(request.paths) == 1:
+            raise
+        return stacked([read_samples(replace(request, path=path)) for path in request.paths])
     # A test file is read with the training file's options, and may lack what only training needs.
-    strict = training is None
-    table, given, inherited = _locate(table, names, like)
-    ignored = table.select(ignore, "ignore", required=strict)
-    taken = {*given.values(), *ignored}
+    training, strict = request.training, request.training is None
+    table, given, inherited = _locate(opened.table, opened.roles, request.like)
+    if table.classes is not None and request.variables is None:
+        given.setdefault("y", table.classes)
+    ignored = table.select(request.ignore, "ignore", required=strict)
     notes = list(table.notes)
-    rows, labels = _classes(table, given.get("y"), exclude_class, like, strict, notes)
+    rows, labels = read_classes(replace(opened, table=table), given.get("y"), request, notes)
+    notes += opened.undescribed
+    own_names = [] if table.sample_names is None else [table.sample_names]
+    taken = {*given.values(), *ignored, *table.descriptive, *own_names}
     roles = Roles(table, rows, None if labels is None else codes(labels.tolist()), taken)
 
-    columns, reasons = _variables(roles, x, training, inherited, notes)
-    way_out = (
-        Message(f"leave the {table.noun} out with ", Argument("ignore"), ", ") if strict else ""
-    )
-    X = table.values(
-        rows,
-        columns,
-        allow_missing=allow_missing,
-        advice=Message(
-            "Fill it in, ",
-            way_out,
-            "or train with ",
-            Argument("allow_missing", True),
-            ", to have gaps "
-            "filled with the training medians. For values below the detection limit, add ",
-            Argument("row_treatment", "halfmin"),
-            ", which fills them with half the column's least positive value.",
-        ),
-    )
-    if strict and (suspects := roles.suspects(columns)):
-        if not settled:
-            raise InputError(suspicion(table, suspects))
-        doubts = listed(f"{table.describe(j)} could be {role}" for j, role in suspects.items())
-        notes.append(f"Among the variables given, {doubts}.")
+    (columns, regridding, how), reasons = _variables(roles, opened.x, training, inherited)
+    notes += [f"{table.source}: {how}"] if how else []
+    advice = _gap_advice(table, strict)
+    X = table.values(rows, columns, advice, allow_missing=request.allow_missing)
+    X = regridding.apply(X) if regridding else X
+    if strict and not table.files:
+        notes += _doubts(roles, columns, given.get("y"), X, opened.settled)
+    if count := int(np.isnan(X).sum()) if request.allow_missing else 0:
+        notes.append(f"Missing values: {count} of {X.size}.")
 
     unused = sorted(set(roles.free).difference(columns))
-    id_column = given["id"] if "id" in given else roles.sample_id(unused)
+    id_column = given.get("id", table.sample_names)
+    id_column = roles.sample_id(unused) if id_column is None else id_column
     ids = np.arange(1, len(table.rows) + 1).astype(str)
     if id_column is not None:
         texts = np.array(table.text(id_column))
         ids = np.where(texts == "", ids, texts)
-    group_codes = None
+    groups = None
     if "groups" in given:
         cells = table.filled(rows, given["groups"], "group", "Fill it in.")
         spelt = spellings(cells)
-        group_codes = typed([spelt[cell] for cell in cells])
-    elif id_column is not None and not ungrouped and labels is not None:
-        group_codes = _replicates(table, roles, id_column, notes if strict else [])
+        groups = typed([spelt[cell] for cell in cells])
+    elif not request.ungrouped and labels is not None:
+        spare = [j for j in (*unused, *table.descriptive) if j not in (*given.values(), *ignored)]
+        # Names of measurements never repeat, but a part of them or a column beside them may.
+        other = roles.sample_id(spare) if table.descriptive and "id" not in given else None
+        groups = _replicates(roles, [other, id_column], notes if strict else [])
 
     reasons |= dict.fromkeys(ignored, "ignored")
     left_out = {
         j: reasons.get(j, "not asked for" if strict else "not a training variable")
         for j in sorted({*unused, *ignored} - {id_column, *given.values()})
+        if not (regridding and roles.has_number[j] and j not in ignored)
     }
-    own_names = distinct_names(map(table.title, columns))
+    about = {*table.descriptive, *given.values(), *reasons.keys() - set(ignored)}
+    about |= {j for j in left_out if roles.has_text[j]}
+    variables = distinct_names(map(table.title, columns))
     return Dataset(
         X=X,
         y=labels,
-        groups=group_codes,
+        groups=groups,
         ids=ids[rows],
-        variables=training or (own_names if table.named else default_names(len(columns))),
+        variables=training or (variables if table.named else default_names(len(columns))),
         named=table.named,
-        notes=tuple(map(Message, (*notes, *_copies_and_gaps(X, like, strict)))),
+        notes=tuple(map(Message, notes)),
         summary=_summary(table, X, labels, id_column, left_out),
         layout=None if table.matrix else Layout(table.names, given.get("y"), id_column, columns),
+        columns={table.title(j): np.array(table.text(j))[rows] for j in sorted(about)},
+        joined_by_position=table.by_position,
     )
+
+
+def _gap_advice(table: Table, training: bool) -> Message:
+    way_out = Message(f"leave the {table.noun} out with ", Argument("ignore"), ", or accept gaps")
+    return Message(
+        "Fill it in, ",
+        way_out if training else "or train",
+        " with ",
+        Argument("allow_missing", True),
+        ". They are filled with the training medians by ",
+        Argument("row_treatment", "impute"),
+        " or, if below the detection limit, with half the column's least positive value by ",
+        Argument("row_treatment", "halfmin"),
+        ".",
+    )
+
+
+def _doubts(
+    roles: Roles, columns: list[int], y: int | None, X: NDArray[np.float64], settled: bool
+) -> list[str]:
+    """Stop at variables that could be something else or, if the user chose them, say so."""
+    table, notes = roles.table, []
+    suspects, summaries = roles.suspects(columns), None
+    if y is not None:
+        names = [table.names[j] for j in columns]
+        outcomes = [columns[k] for k in outcome_columns(X, roles.classes, names, table.names[y])]
+        suspects = dict(sorted((dict.fromkeys(outcomes, _OUTCOME) | suspects).items()))
+        summaries = roles.summaries(y)
+    if suspects and not settled:
+        raise InputError(suspicion(table, suspects), Message(" ", summaries) if summaries else "")
+    if summaries:
+        raise InputError(summaries)
+    if suspects:
+        doubts = listed(f"{table.describe(j)} could be {role}" for j, role in suspects.items())
+        notes.append(f"Among the variables given, {doubts}.")
+    counts = Counter(filter(None, (table.names[j] for j in columns)))
+    if repeats := [(name, count) for name, count in counts.items() if count > 1]:
+        said = (
+            f"{quoted(name)} occurs {'twice' if n == 2 else f'{n} times'}" for name, n in repeats
+        )
+        notes.append(f"{table.source}: the name {listed(said)}. Repeats are numbered, from (2).")
+    return notes
 
 
 def _locate(
@@ -212,8 +262,7 @@ def _variables(
     x: Names | None,
     training: list[str] | None,
     inherited: list[int] | None,
-    notes: list[str],
-) -> tuple[list[int], dict[int, str]]:
+) -> tuple[Match, dict[int, str]]:
     """Return the columns of X, and why others are certainly not among them."""
     table = roles.table
     chosen: Sequence[int] = table.matrix or roles.free
@@ -224,10 +273,10 @@ def _variables(
     columns = [j for j in chosen if j not in roles.taken]
     reasons = {}
     if inherited:
-        columns = inherited
-    elif training is not None:
-        columns, by_name = match_variables(table, training, columns, listed_by_user=x is not None)
-    elif x is None and not table.matrix:
+        return Match.by_position(inherited), {}
+    if training is not None:
+        return match_variables(table, training, columns, listed_by_user=x is not None), {}
+    if x is None and not table.matrix:
         reasons = roles.certain_non_variables()
         columns = [j for j in columns if j not in reasons]
     if not columns:
@@ -239,104 +288,24 @@ def _variables(
             Argument("x"),
             ".",
         )
-    if training and not by_name:
-        notes.append(
-            f"{table.source}: variables were matched to the training variables by position, "
-            "for want of names."
-        )
-    return columns, reasons
+    return Match(columns), reasons
 
 
-def _classes(
-    table: Table,
-    column: int | None,
-    exclude: Names | None,
-    like: Dataset | None,
-    strict: bool,
-    notes: list[str],
-) -> tuple[NDArray[np.intp], NDArray[Any] | None]:
-    """Return the rows to keep and their labels."""
-    rows = np.arange(len(table.rows))
-    if column is None:
-        if as_names(exclude):
-            raise InputError(
-                Argument("exclude_class"), " needs the classes: give ", Argument("y"), "."
-            )
-        return rows, None
-    texts = table.text(column)
-    known = [] if like is None or like.y is None else [str(c) for c in np.unique(like.y)]
-    spelt = spellings(texts, known)
-    if excluded := _excluded(table, spelt, exclude, strict):
-        rows = np.flatnonzero([spelt[text] not in excluded for text in texts])
-        if not rows.size:
-            raise InputError(f"{table.source}: ", Argument("exclude_class"), " leaves no samples.")
-        notes.append(
-            f"{table.source}: left out {counted(len(texts) - rows.size, 'sample')} of class "
-            f"{listed(map(quoted, sorted(excluded)))}."
-        )
-    advice = Message(
-        "Fill it in, or leave such samples out with ", Argument("exclude_class", ""), "."
-    )
-    cells = table.filled(rows, column, "class", advice)
-    spelt = spellings(cells, known)
-    if merged := [text for text in spelt if spelt[text] != text]:
-        readings = listed(f"{quoted(text)} as {quoted(spelt[text])}" for text in merged)
-        notes.append(f"{table.source}: read class {readings}.")
-    labels = [spelt[cell] for cell in cells]
-    if like is None or like.y is None:
-        return rows, typed(labels)
-    if like.y.dtype.kind not in "iu":
-        return rows, np.array(labels)
-    if words := sorted(label for label in set(labels) if not is_integer(label)):
-        raise InputError(
-            f"{table.source}: the training classes are whole numbers, but here is class "
-            f"{listed(map(quoted, words))}. Use the same coding, or ",
-            Argument("exclude_class"),
-            ".",
-        )
-    return rows, typed(labels)
-
-
-def _excluded(table: Table, spelt: dict[str, str], exclude: Names | None, strict: bool) -> set[str]:
-    classes = sorted(set(spelt.values()))
-    keys = set(map(label_key, classes))
-    entries = as_names(exclude)
-    names = [n for e in entries for n in ([e] if label_key(e) in keys else e.split(","))]
-    found = set(spellings(names, classes).values())
-    if strict and (unknown := sorted(found.difference(classes, [""]))):
-        raise InputError(
-            f"{table.source} has no class {quoted(unknown[0])} for ",
-            Argument("exclude_class"),
-            f". It has: {listed(classes)}.",
-        )
-    return found.intersection(classes)
-
-
-def _replicates(table: Table, roles: Roles, column: int, notes: list[str]) -> NDArray[Any] | None:
-    groups = roles.replicates(column)
-    count = int(groups.max()) + 1
-    if count == len(groups):
+def _replicates(roles: Roles, columns: list[int | None], notes: list[str]) -> NDArray[Any] | None:
+    """Group the rows that share their class and one of these columns; the fewest groups win."""
+    found = {column: roles.replicates(column) for column in columns if column is not None}
+    column = min(found, key=lambda j: found[j].max(), default=None)
+    if column is None or (count := int(found[column].max()) + 1) == len(roles.rows):
         return None
     notes.append(
         Message(
-            f"Replicates, by {table.describe(column)} and class: "
-            f"{len(groups)} measurements of {counted(count, 'sample')}, each kept in one fold. ",
+            f"Replicates, by {roles.table.describe(column)} and class: {len(roles.rows)} "
+            f"measurements of {counted(count, 'sample')}, each kept in one fold. ",
             Argument("groups", "none"),
             " turns this off.",
         )
     )
-    return groups
-
-
-def _copies_and_gaps(X: NDArray[np.float64], like: Dataset | None, strict: bool) -> list[str]:
-    notes = []
-    if strict and (count := duplicated_rows(X)):
-        notes.append(f"Duplicated rows: {count} of {len(X)} repeat an earlier row exactly.")
-    if like and (count := copied_rows(X, like.X)):
-        notes.append(f"Copied rows: {count} of {len(X)} test rows are copies of training rows.")
-    if count := int(np.isnan(X).sum()):
-        notes.append(f"Missing values: {count} of {X.size}.")
-    return notes
+    return found[column]
 
 
 def _summary(
@@ -346,18 +315,12 @@ def _summary(
     id_column: int | None,
     left_out: dict[int, str],
 ) -> str:
-    parts = [
-        f"{counted(len(X), 'sample')}{' (in columns)' if table.transposed else ''}, "
-        f"{counted(X.shape[1], 'variable')}"
-    ]
-    if labels is not None:
-        classes, sizes = np.unique(labels, return_counts=True)
-        shown = listed(f"{label}: {size}" for label, size in zip(classes, sizes, strict=True))
-        parts[0] += f", {counted(len(classes), 'class')} ({shown})"
+    parts = [tally(X, labels, " (in columns)" if table.transposed else "")]
     if not table.named:
         parts.append("no variable names")
     if id_column is not None:
-        parts.append(f"ids from {table.describe(id_column)}")
+        from_files = table.files and id_column == table.sample_names
+        parts.append(f"ids from {'the file names' if from_files else table.describe(id_column)}")
     if left_out:
         parts.append(
             f"left out: {listed(f'{table.title(j)} ({why})' for j, why in left_out.items())}"

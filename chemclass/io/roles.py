@@ -8,10 +8,12 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.axis import axis_among
 from chemclass.errors import Argument, Message
+from chemclass.io.cells import UNCOMPUTED
 from chemclass.io.labels import codes
-from chemclass.io.table import Table, is_numeric, name_key
-from chemclass.io.wording import quoted
+from chemclass.io.table import Table, name_key
+from chemclass.io.wording import listed
 
 _NUMBERED = r"(?: ?(?:id|no|nr|num|number|name|code|index|#))?"
 _ID_NAME = re.compile(
@@ -20,13 +22,14 @@ _ID_NAME = re.compile(
 )
 _INDEX_NAME = re.compile(r"|unnamed 0|index|row(?: ?names?)?")
 _DESIGN_NAME = re.compile(
-    r"(?:rep|repl|replicate|replica|repeat|repetition|duplicate|scan|run|injection|batch|fold)"
-    rf"(?: ?order)?{_NUMBERED}"
+    r"(?:rep|repl|replicate|replica|repeat|repetition|duplicate|scan|run|injection|batch|block|fold)"
+    rf"(?: ?order| analy[sz]ed)?{_NUMBERED}"
 )
 _CLASS_NAME = re.compile(rf"(?:class|group|label|target|category){_NUMBERED}|code")
 _ALMOST_NUMBER = re.compile(
     r"[<>≤≥~$€£]?\s*[-+]?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d+)?(?:[eEdD][-+]\d+)?(?:\s*[%€]|\s[^\d\s]+)?"
 )
+_SUMMARY = re.compile(r"average|mean|median|st(?:d|d?[ .]*dev)\.?|r?sd|sum|total", re.I)
 _PADDED = re.compile(r"0\d+")
 _ID = "a sample id"
 _REPLICATE = "a replicate or batch number"
@@ -75,23 +78,47 @@ class Roles:
         for j in numeric[:2]:
             if j < 2 and self._is_index(j):
                 reasons[j] = "row index"
+        if numeric[:1] == [0] and self._heads_columns():
+            reasons.setdefault(0, "sample names")
         numeric = [j for j in numeric if j not in reasons]
-        axis = [j for j in numeric if is_numeric(self.table.names[j])]
+        axis = [numeric[k] for k in axis_among([self.table.names[j] for j in numeric])]
         if len(axis) >= 3 and 2 * len(axis) > len(numeric):
             outside = (j for j in numeric if not axis[0] <= j <= axis[-1])
-            reasons |= dict.fromkeys(outside, "not named by a number like the variables")
+            reasons |= dict.fromkeys(outside, "not on the axis of the variables")
         return dict(sorted((reasons | self._header_block(reasons)).items()))
 
     def _is_misspelt_number(self, column: int) -> bool:
         """Tell "1.234,5" or "5 %", which must be corrected, from text that is no variable."""
         cells = self._texts(column)[:50] if self.has_text[column] else []
-        return 2 * sum(bool(_ALMOST_NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+        almost = sum(cell == UNCOMPUTED or bool(_ALMOST_NUMBER.fullmatch(cell)) for cell in cells)
+        return 2 * almost > len(cells)
 
     def _is_index(self, column: int) -> bool:
         """Recognise the row numbers that pandas and R write in a first column without a name."""
         unnamed = _words(self.table.names[column]) in ("", "unnamed 0")
         values = self.numbers[:, column]
         return self.table.named and unnamed and (self.has_text[column] or _is_whole(values))
+
+    def _heads_columns(self) -> bool:
+        """Recognise sample numbers in the top row of a file that has its samples in columns."""
+        named_so = _ID_NAME.fullmatch(_words(self.table.names[0]))
+        return bool(self.table.transposed and named_so and _is_whole(self.numbers[:, 0]))
+
+    def summaries(self, y: int) -> Message | None:
+        """Word the doubt about means and deviations that stand among the samples, as class NA."""
+        blank = np.flatnonzero([text == "NA" for text in self._texts(y)])
+        for j in np.flatnonzero(np.isinf(self.numbers[blank]).all(axis=0)) if blank.size else ():
+            titles = [self._texts(int(j))[i] for i in blank]
+            if all(map(_SUMMARY.fullmatch, titles)):
+                places = listed(self.table.rows[i] for i in self.rows[blank])
+                return Message(
+                    f"{self.table.source}: {'columns' if self.table.transposed else 'rows'} "
+                    f"{places} ({listed(dict.fromkeys(titles))}) are no samples. Leave them out "
+                    "with ",
+                    Argument("exclude_class", "NA"),
+                    ".",
+                )
+        return None
 
     def _header_block(self, left_out: dict[int, str]) -> dict[int, str]:
         """Return the constants and class codes that stand before the leading id or class."""
@@ -147,6 +174,8 @@ class Roles:
             if j not in whole:
                 if _ID_NAME.fullmatch(name) and re.search(r"\bid\b|sample", name):
                     found.setdefault(j, _ID)
+                elif _DESIGN_NAME.fullmatch(name) and not (self.numbers[:, j] % 1 > 0).any():
+                    found.setdefault(j, _REPLICATE)
             elif name and (_ID_NAME.fullmatch(name) or _INDEX_NAME.fullmatch(name)):
                 found.setdefault(j, _ID)
             elif _DESIGN_NAME.fullmatch(name):
@@ -275,9 +304,9 @@ def suspicion(table: Table, suspects: dict[int, str]) -> Message:
     return Message(
         f"{table.source}: {doubts}. Settle it: ",
         as_id,
-        f"leave {quoted(names)} out with ",
-        Argument("ignore"),
+        "leave it out with " if len(shown) == 1 else "leave them out with ",
+        Argument("ignore", names),
         ", or list the variables with ",
         Argument("x"),
-        " to keep it.",
+        " to keep it." if len(shown) == 1 else " to keep them.",
     )

@@ -3,22 +3,38 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 from math import isfinite
+from typing import TypeVar
 from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.axis import axis_among, numbered
 from chemclass.errors import Argument, InputError, Message
-from chemclass.io.cells import cell_number
+from chemclass.io.cells import UNCOMPUTED, cell_number
 from chemclass.io.wording import counted, listed, quoted
 
 Name = str | int
 Names = Name | Iterable[Name]
+T = TypeVar("T")
+
+
+def class_elsewhere(argument: str) -> Message:
+    """Point to the other places where laboratories keep the classes, if those were not found."""
+    if argument != "y":
+        return Message()
+    return Message(
+        " If the classes are in another file or sheet, give ",
+        Argument("metadata"),
+        "; if they are part of the sample names, ",
+        Argument("names", "{class}_{sample}"),
+        ".",
+    )
 
 
 def name_key(name: object) -> str:
@@ -63,7 +79,10 @@ class Table:
     `numbers` holds NaN where a cell has no value and infinity where it holds text, which `text`
     gives for a whole column. `rows` and `positions` count from 1, as the user does in the file.
     A column without a name has "" in `names`. `matrix` gives the columns that are one MATLAB
-    matrix, and so are all meant as variables.
+    matrix or spectrum, and so are all meant as variables. `descriptive` gives those that never
+    are, each with where it came from. `sample_names` and `classes` are the columns that the source
+    itself marks as such. `files` gives each sample's file, if there are several. `by_position`
+    is the metadata that were joined without names.
     """
 
     source: str
@@ -76,6 +95,45 @@ class Table:
     transposed: bool = False
     notes: tuple[str, ...] = ()
     matrix: range | None = None
+    descriptive: Mapping[int, str] = field(default_factory=dict)
+    sample_names: int | None = None
+    classes: int | None = None
+    files: Sequence[str] = ()
+    sheet: str = ""
+    by_position: str | None = None
+
+    def beside(self, columns: Sequence[tuple[str, list[str]]], source: str) -> Table:
+        """Add named columns that describe the samples, and so do the table's own of those names."""
+        width, last = len(self.names), max(self.positions)
+        names = [name for name, _ in columns]
+        twins = [j for name in names if not is_numeric(name) for j in self.called(name)]
+        distinct = {cell: cell_number(cell) for _, cells in columns for cell in set(cells)}
+        numbers = np.array([[distinct[cell] for cell in cells] for _, cells in columns])
+        return replace(
+            self,
+            names=self.names + names,
+            numbers=np.hstack([self.numbers, numbers.reshape(len(names), len(self.rows)).T]),
+            text=lambda j: self.text(j) if j < width else columns[j - width][1],
+            positions=[*self.positions, *range(last + 1, last + 1 + len(names))],
+            descriptive=dict.fromkeys(twins, self.source)
+            | dict(self.descriptive)
+            | dict.fromkeys(range(width, width + len(names)), source),
+        )
+
+    def take(self, rows: NDArray[np.intp]) -> Table:
+        """Keep some samples."""
+        kept = rows.tolist()
+
+        def cut(cells: Sequence[T]) -> list[T]:
+            return [cells[i] for i in kept] if cells else []
+
+        text = cache(lambda column: cut(self.text(column)))
+        rest = {"numbers": self.numbers[rows], "rows": cut(self.rows), "files": cut(self.files)}
+        return replace(self, text=text, **rest)  # type: ignore[arg-type]
+
+    def noting(self, *notes: str) -> Table:
+        """Add sentences on how the table was read."""
+        return replace(self, notes=(*self.notes, *notes))
 
     @property
     def noun(self) -> str:
@@ -89,10 +147,17 @@ class Table:
     def describe(self, column: int) -> str:
         """Name a column in a message."""
         name = self.names[column]
-        return f"{self.noun} {quoted(name) if name else self.positions[column]}"
+        noun = "column" if column in self.descriptive else self.noun
+        return f"{noun} {quoted(name) if name else self.positions[column]}"
 
     def place(self, row: int, column: int) -> str:
         """Name a cell in a message."""
+        if column in self.descriptive:
+            own = self.sample_names
+            sample = row + 1 if own is None else quoted(self.text(own)[row])
+            return f"{self.descriptive[column]}, sample {sample}, {self.describe(column)}"
+        if self.files:
+            return f"{self.files[row]}, at {self.title(column)}"
         across = "column" if self.transposed else "row"
         return f"{self.source}, {across} {self.rows[row]}, {self.describe(column)}"
 
@@ -117,17 +182,19 @@ class Table:
     def find(self, name: Name, argument: str) -> int:
         """Return the one column that `name` stands for."""
         found = self.matches(name)
-        if len(found) == 1:
-            return found[0]
+        # What was added last is what the user brought in for this purpose.
+        if len(found) == 1 or (found and found[-1] in self.descriptive):
+            return found[-1]
         if found:
             raise InputError(
                 f"{self.source} has {counted(len(found), self.noun)} called {quoted(name)}. Give ",
                 Argument(argument),
                 f" a position: {listed(self.positions[j] for j in found)}.",
             )
-        if self.named:
-            close = get_close_matches(name_key(name), self._by_key)
-            shown = dict.fromkeys([*(self._by_key[k][0] for k in close), *range(len(self.names))])
+        if self.named or self.descriptive:
+            close = [self._by_key[k][0] for k in get_close_matches(name_key(name), self._by_key)]
+            others = [j for j in range(len(self.names)) if j not in (self.matrix or ())]
+            shown = dict.fromkeys([*close, *self.descriptive, *(others or self.matrix or ())])
             advice = f"It has: {listed(self.title(j)[:40] for j in shown)}."
         else:
             advice = Message(
@@ -141,6 +208,7 @@ class Table:
             Argument(argument),
             ". ",
             advice,
+            class_elsewhere(argument),
         )
 
     def select(self, names: Names | None, argument: str, *, required: bool = True) -> list[int]:
@@ -161,11 +229,14 @@ class Table:
         return list(dict.fromkeys(columns))
 
     def _between(self, ends: list[str], argument: str) -> list[int]:
-        """Return the columns named by numbers within a range, whose ends need not be names."""
-        if len(ends) < 2 or not all(map(is_numeric, ends)) or all(map(self.called, ends)):
+        """Return the columns whose place on the axis lies within a range, given by any numbers."""
+        if len(ends) < 2 or all(map(self.called, ends)) or not (limits := numbered(ends)):
             return []
-        axis = {j: float(name_key(name)) for j, name in enumerate(self.names) if is_numeric(name)}
-        low, high = sorted(float(name_key(end)) for end in ends)
+        axis = axis_among(self.names)
+        if limits.prefix or limits.unit:  # as in X500:X600, but not in v1:v9
+            alike = numbered([*ends, *(self.names[j] for j in axis)])
+            axis = axis if alike else {}
+        low, high = sorted(limits.positions.tolist())
         inside = [j for j, value in axis.items() if low <= value <= high]
         beyond = inside and (low < min(axis.values()) or high > max(axis.values()))
         if beyond and {end.strip() for end in ends} <= set(map(str, self.positions)):
@@ -181,10 +252,18 @@ class Table:
         """Return cells as text, or name the first that is empty."""
         texts = self.text(column)
         cells = [texts[i] for i in rows.tolist()]
+        if UNCOMPUTED in cells:
+            raise self._uncomputed(rows[cells.index(UNCOMPUTED)], column)
         if "" in cells:
             place = self.place(rows[cells.index("")], column)
             raise InputError(f"{place}: the {what} is missing. ", advice)
         return cells
+
+    def _uncomputed(self, row: int, column: int) -> InputError:
+        return InputError(
+            f"{self.place(row, column)}: the cell holds a formula without a stored value. Open "
+            "the workbook in Excel and save it, so that its formulas are computed."
+        )
 
     def values(
         self,
@@ -202,6 +281,8 @@ class Table:
             return values
         if (text := np.isinf(values)).any():
             i, j = np.unravel_index(text.argmax(), text.shape)
+            if self.text(columns[j])[rows[i]] == UNCOMPUTED:
+                raise self._uncomputed(rows[i], columns[j])
             raise InputError(
                 f"{self.place(rows[i], columns[j])}: {quoted(self.text(columns[j])[rows[i]])} is "
                 "not a finite number. Correct or empty the cell (one decimal mark, no thousands "

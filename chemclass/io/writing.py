@@ -2,8 +2,13 @@
 
 from __future__ import annotations
 
+import io
+import os
 import secrets
 import shutil
+import signal
+import stat
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -18,6 +23,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t", ".txt": "\t"}
+_WRITABLE = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _EXCEL_ROWS, _EXCEL_COLUMNS = 1_048_576, 16_384
 
 
@@ -34,7 +40,31 @@ def writable_target(given: Path) -> Path:
         raise FileNotFoundError(f"Cannot write {given}: the folder {given.parent} does not exist.")
     if target.exists() and not target.is_file():
         raise OSError(f"Cannot write {given}: it is a folder or a device. Give a file name.")
+    # Replacing a file needs only the right to its folder, and would pass over its protection.
+    if target.exists() and not (target.stat().st_mode & _WRITABLE and os.access(target, os.W_OK)):
+        raise PermissionError(f"Cannot write {given}: it is write-protected. Use another name.")
     return target
+
+
+@contextmanager
+def _removed_if_terminated(path: Path) -> Iterator[None]:
+    """Remove a file before the process ends by a signal, which runs no `finally` block."""
+
+    def end(number: int, _: object) -> None:
+        path.unlink(missing_ok=True)
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    unhandled = [n for n in numbers if is_main and signal.getsignal(n) == signal.SIG_DFL]
+    try:
+        for number in unhandled:
+            signal.signal(number, end)
+        yield
+    finally:
+        for number in unhandled:
+            signal.signal(number, signal.SIG_DFL)
 
 
 @contextmanager
@@ -46,18 +76,29 @@ def atomic_path(path: str | PathLike[str]) -> Iterator[Path]:
     given = Path(path)
     target = writable_target(given)
     temporary = target.with_name(f".{secrets.token_hex(8)}{given.suffix}")
-    try:
-        temporary.touch(exist_ok=False)
-        yield temporary
-        if target.exists():
-            shutil.copymode(target, temporary)
-        temporary.replace(target)
-    except OSError as error:
-        if error.filename == str(temporary):
-            raise OSError(error.errno, error.strerror, str(given)) from error
-        raise
-    finally:
-        temporary.unlink(missing_ok=True)
+    with _removed_if_terminated(temporary):
+        try:
+            temporary.touch(exist_ok=False)
+            yield temporary
+            if target.exists():
+                shutil.copymode(target, temporary)
+            temporary.replace(target)
+        except OSError as error:
+            # A full disk names no file.
+            if error.errno and error.filename in (None, str(temporary)):
+                raise OSError(error.errno, error.strerror, str(given)) from error
+            raise
+        finally:
+            temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def _through_memory(path: str | PathLike[str]) -> Iterator[io.BytesIO]:
+    """Write in one go, as the writers of PDF and Excel files bury a full disk in other errors."""
+    with atomic_path(path) as temporary:
+        content = io.BytesIO()
+        yield content
+        temporary.write_bytes(content.getbuffer())
 
 
 def check_figure_path(path: str | PathLike[str]) -> None:
@@ -69,8 +110,8 @@ def check_figure_path(path: str | PathLike[str]) -> None:
 def save_figure(figure: Figure, path: str | PathLike[str]) -> None:
     """Write a figure as PNG at 300 dpi, SVG or PDF, according to the ending of `path`."""
     check_figure_path(path)
-    with atomic_path(path) as temporary:
-        figure.savefig(temporary, dpi=300)
+    with _through_memory(path) as content:
+        figure.savefig(content, dpi=300, format=Path(path).suffix[1:].lower())
 
 
 def check_report_path(path: str | PathLike[str]) -> None:
@@ -91,6 +132,23 @@ def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:
     The index is written unless it merely counts the rows. Text never becomes a formula: in .xlsx
     its cell is typed as text, and in the other formats, which have no types, text that a
     spreadsheet would compute gets a leading apostrophe.
+
+    Parameters
+    ----------
+    result : result or DataFrame
+        Anything with a ``to_frame()`` method, such as what `cross_validate` returns.
+    path : path
+        The file, which appears whole or not at all. A write-protected one is not replaced.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> import pandas as pd
+    >>> from chemclass import export
+    >>> path = pathlib.Path(tempfile.mkdtemp(), "oils.csv")
+    >>> export(pd.DataFrame({"oil": ["a"], "acid": [0.3]}), path)
+    >>> path.read_text("utf-8-sig").split()
+    ['oil,acid', 'a,0.3']
     """
     import pandas as pd
 
@@ -100,23 +158,22 @@ def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:
         raise TypeError(f"export takes a result or a DataFrame, not {type(result).__name__}.")
     frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
     index = any(frame.index.names) or not isinstance(frame.index, pd.RangeIndex)
+    if suffix == ".xlsx":
+        with _through_memory(path) as content:
+            _write_excel(frame, content, index, path)
+        return
     with atomic_path(path) as temporary:
-        if suffix == ".xlsx":
-            _write_excel(frame, temporary, index, path)
-        else:
-            # Without the byte-order mark, Excel misreads accented letters.
-            _inert(frame).to_csv(
-                temporary, sep=_SEPARATORS[suffix], index=index, encoding="utf-8-sig"
-            )
+        # Without the byte-order mark, Excel misreads accented letters.
+        _inert(frame).to_csv(temporary, sep=_SEPARATORS[suffix], index=index, encoding="utf-8-sig")
 
 
-def _write_excel(frame: pd.DataFrame, temporary: Path, index: bool, path: object) -> None:
+def _write_excel(frame: pd.DataFrame, content: io.BytesIO, index: bool, path: object) -> None:
     import pandas as pd
     from openpyxl.utils.exceptions import IllegalCharacterError
 
     if len(frame) >= _EXCEL_ROWS or frame.shape[1] + index > _EXCEL_COLUMNS:
         raise InputError(f"Cannot export to {path}: the table is too large for Excel. Use .csv.")
-    with temporary.open("wb") as file, pd.ExcelWriter(file, engine="openpyxl") as writer:
+    with pd.ExcelWriter(content, engine="openpyxl") as writer:
         try:
             frame.to_excel(writer, index=index)
         except IllegalCharacterError as error:

@@ -1,7 +1,10 @@
 """Settings as the words of a command line, and their quoting for the shell."""
 
 import ast
+import os
+import re
 import shlex
+import subprocess
 from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import Any
@@ -40,8 +43,30 @@ def option_words(name: str, value: Any) -> list[str]:
 
 
 def shell_line(words: Iterable[str]) -> str:
-    """Join words so that a shell gives them back."""
-    return shlex.join(words)
+    """Join words so that this system's shell gives them back; most lines suit any shell.
+
+    >>> print(shell_line(["--y", "Ytrain(:,1)", "--exclude-class", "", "--rows", "snv+der1"]))
+    --y "Ytrain(:,1)" --exclude-class "" --rows snv+der1
+    """
+    return " ".join(map(_windows_word if os.name == "nt" else _posix_word, words))
+
+
+def _posix_word(word: str) -> str:
+    quoted = shlex.quote(word)
+    # cmd.exe knows only double quotes, within which a POSIX shell still expands some signs.
+    return quoted if quoted == word or re.search(r'["$`\\!]', word) else f'"{word}"'
+
+
+def _windows_word(word: str) -> str:
+    if re.fullmatch(r"[\w+=:./\\-]+", word):
+        return word
+    # The space forces quotes. A per cent sign starts a variable even there, so it stands outside.
+    parts = ('"' + subprocess.list2cmdline([" " + part])[2:] for part in word.split("%"))
+    return "^%".join(parts)
+
+
+def _several(paths: Any) -> list[Any]:
+    return list(paths) if isinstance(paths, list | tuple) else [paths]
 
 
 def fit_command(study: Study) -> str:
@@ -50,5 +75,6 @@ def fit_command(study: Study) -> str:
     for owner, settings in ((study.data, fields(study.data)), (study, SETTINGS)):
         for setting in settings:
             if (value := getattr(owner, setting.name)) != setting.default:
-                words += [value] if setting.name == "path" else option_words(setting.name, value)
+                is_path = setting.name == "path"
+                words += _several(value) if is_path else option_words(setting.name, value)
     return shell_line(map(str, words))

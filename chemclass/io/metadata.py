@@ -1,0 +1,245 @@
+"""A second file or sheet that describes the samples, and its join with their table."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from chemclass.errors import Argument, InputError, Message
+from chemclass.io.cells import Grid
+from chemclass.io.layout import (
+    EXCEL_ENDINGS,
+    Clues,
+    find_table,
+    read_grids,
+    table_under,
+    without_margins,
+)
+from chemclass.io.naming import Mask, without_ending
+from chemclass.io.table import Name, Table, is_numeric, name_key
+from chemclass.io.wording import counted, listed, quoted
+
+
+class _Link(NamedTuple):
+    """A column of the metadata, and for each of some names its rows there."""
+
+    is_text: bool
+    found: int
+    exact: bool
+    column: int
+    rows: list[list[int]]
+
+
+def read_metadata(given: Name | Path, data: Path, label: Name | None) -> Metadata:
+    """Read a file, or else the sheet of that name in the workbook `data`."""
+    path, sheet = Path(str(given)), None
+    if not path.is_file():
+        if data.suffix.lower() not in EXCEL_ENDINGS or path.suffix[1:].isalpha():
+            raise InputError(f"There is no file {given} for ", Argument("metadata"), ".")
+        path, sheet = data, str(given)
+    try:
+        if path.suffix.lower() == ".mat":
+            from chemclass.io.mattable import Workspace
+
+            return Metadata(path, Workspace(path).sample_table(label), label)
+        grids = list(read_grids(path, sheet))
+    except InputError as error:
+        raise InputError(error.said.renamed({"sheet": "metadata"})) from None
+    if label is not None and not is_numeric(label):
+        table = find_table(path, iter(grids), Clues(label))
+        if table.called(label):
+            return Metadata(path, table, label)
+    if not grids:
+        raise InputError(f"{path} is empty.")
+    return Metadata(path, _plain_table(grids[0]), label)
+
+
+def _plain_table(grid: Grid) -> Table:
+    """Read a list of samples, whose first row is a header unless it looks like the others."""
+    grid, notes = without_margins(grid)
+    grid = grid.flipped() if len(grid.rows) == 1 else grid
+    columns = map(grid.column, range(len(grid.columns)))
+    repeats = any(first and first in others for first, *others in columns)
+    named = not repeats and not np.isfinite(grid.numbers[0]).any()
+    table = table_under(grid, 0, notes, named=named)
+    return table if named else replace(table, names=list(map(str, table.positions)))
+
+
+def _bare(name: str) -> str:
+    """Reduce a file's path to the name of its sample. OPUS files end in a digit."""
+    return name_key(without_ending(re.sub(r".*[/\\]|\.\d$(?<![-\d]\.\d)", "", name)))
+
+
+def _trimmed(names: list[str]) -> list[str]:
+    """Also drop the words that a program puts around each sample's name, such as "Peak area"."""
+    ending = _common(names, r"(?=( \D+$))")
+    names = [name.removesuffix(ending) for name in names]
+    start = _common(names, r"^(\D+[ :])")
+    return [_bare(name.removeprefix(start)) for name in names]
+
+
+def _common(names: list[str], pattern: str) -> str:
+    """Find the longest words that most names have. What only some have tells them apart."""
+    distinct = set(names)
+    counts = Counter(words for name in distinct for words in re.findall(pattern, name))
+    best = max(counts, key=lambda words: (counts[words], len(words)), default="")
+    usual = 2 * counts[best] > len(distinct) or _all_files(names, best)
+    return best if usual and counts[best] > 1 else ""
+
+
+def _all_files(names: list[str], suffix: str) -> bool:
+    """Tell whether file names stand before a suffix, as in "t05.mzML Peak area"."""
+    stems = [name.removesuffix(suffix) for name in names if name.endswith(suffix)]
+    return bool(stems) and all(stem != without_ending(stem) for stem in stems)
+
+
+@dataclass(frozen=True)
+class Metadata:
+    """A table about samples, one of whose columns may hold their names."""
+
+    path: Path
+    table: Table
+    label: Name | None
+
+    @cached_property
+    def _keys(self) -> dict[tuple[int, bool], dict[str, list[int]]]:
+        """For each column that could name samples, as typed or bare, the rows of each name."""
+        table, keys = self.table, {}
+        classes = [] if self.label is None else table.called(self.label)
+        for j in range(len(table.names)) if len(table.names) > 1 else ():
+            cells = table.text(j)
+            if j not in classes and 2 * len(set(cells)) > min(len(cells), 6):
+                for exact, names in ((True, map(name_key, cells)), (False, map(_bare, cells))):
+                    rows = defaultdict(list)
+                    for row, name in enumerate(names):
+                        rows[name].append(row)
+                    rows.pop("", None)
+                    keys[j, exact] = dict(rows)
+        return keys
+
+    def _link(self, title: str, cells: list[str]) -> _Link | None:
+        """Find the column that holds the most of these names."""
+        links = []
+        if not self._keys:
+            return None
+        forms = [list(map(name_key, cells)), list(map(_bare, cells)), _trimmed(cells)]
+        for (j, exact), known in self._keys.items():
+            for names in forms:
+                found = known.keys() & names
+                is_text = not all(map(is_numeric, found))
+                same_title = bool(title) and name_key(title) == name_key(self.table.names[j])
+                plain = exact and names is forms[0]
+                if found and (is_text or same_title or (plain and _agree(known, names))):
+                    rows = [known.get(name, []) for name in names]
+                    links.append(_Link(is_text or same_title, len(found), plain, j, rows))
+        return max(links, key=lambda link: link[:3], default=None)
+
+    def recognise(self, cells: list[str]) -> Mask:
+        link = self._link(cells[0], cells)
+        return np.array([bool(rows) for rows in link.rows] if link else [False] * len(cells))
+
+    def describe(
+        self, table: Table, columns: list[int], *, by_position: bool
+    ) -> tuple[Table, Message | None]:
+        """Join by the names in the best of `columns`, and say which samples have no partner."""
+        links = {j: link for j in columns if (link := self._link(table.names[j], table.text(j)))}
+        column = max(links, key=lambda j: links[j][:3], default=None)
+        own, theirs = _names_in(table, columns), _names_in(self.table, [j for j, _ in self._keys])
+        if own and theirs and not (column is not None and links[column].is_text):
+            raise InputError(
+                f"The sample names in {table.source} ({listed(own[:3])}) are not those in "
+                f"{self.table.source} ({listed(theirs[:3])}). Spell them alike, "
+                "or split them with ",
+                Argument("names"),
+                ".",
+            )
+        if column is None:
+            return self._by_position(table, by_position), None
+        link, cells = links[column], table.text(column)
+        rows = self._partners(link, cells)
+        joined = self._joined(table, rows, link.column)
+        if table.sample_names is None:
+            joined = replace(joined, sample_names=column)
+        if spare := sorted(set(range(len(self.table.rows))).difference(*link.rows)):
+            names = listed(self.table.text(link.column)[i] for i in spare)
+            count = counted(len(spare), "sample")
+            joined = joined.noting(f"{self.table.source} also lists {count} without data: {names}.")
+        if not (lone := [quoted(cells[i]) for i in np.flatnonzero(rows < 0)]):
+            return joined, None
+        return joined, Message(
+            f"{self.table.source} does not list {counted(len(lone), 'sample')} of {table.source}: "
+            f"{listed(lone)}."
+        )
+
+    def _partners(self, link: _Link, cells: list[str]) -> NDArray[np.intp]:
+        if len(cells) == len(self.table.rows) and all(i in r for i, r in enumerate(link.rows)):
+            return np.arange(len(cells))  # Even names that recur stand in the same order.
+        columns = [self.table.text(j) for j in range(len(self.table.names))]
+        for cell, rows in zip(cells, link.rows, strict=True):
+            if len(rows) > 1 and any(len({column[i] for i in rows}) > 1 for column in columns):
+                raise InputError(
+                    f"{self.table.source} lists {quoted(cell)} more than once, in "
+                    f"{'columns' if self.table.transposed else 'rows'} "
+                    f"{listed(self.table.rows[i] for i in rows)}, which differ. Keep one."
+                )
+        return np.array([rows[0] if rows else -1 for rows in link.rows])
+
+    def _by_position(self, table: Table, allowed: bool) -> Table:
+        count, source = len(self.table.rows), self.table.source
+        if not allowed:
+            raise InputError(
+                f"{source} lists the training samples by position, and so says nothing of "
+                f"{table.source}. Give that its own ",
+                Argument("metadata"),
+                ".",
+            )
+        if count != len(table.rows):
+            raise InputError(
+                f"{source} lists {counted(count, 'sample')}, but {table.source} has "
+                f"{len(table.rows)}, and they share no sample names. Give both a column of names, "
+                "or check ",
+                Argument("header"),
+                ".",
+            )
+        note = f"{source} was joined to {table.source} by position, for want of sample names."
+        return replace(self._joined(table, np.arange(count), None), by_position=source).noting(note)
+
+    def _joined(self, table: Table, rows: NDArray[np.intp], key: int | None) -> Table:
+        own = self.table
+        kept = [j for j in range(len(own.names)) if j != key]
+        # The names may be asked for under the title that they have in the metadata.
+        order = kept + ([key] if key is not None and own.names[key] else [])
+        padded = {j: [*own.text(j), ""] for j in order}
+        columns = [(own.title(j), [padded[j][i] for i in rows.tolist()]) for j in order]
+        joined = table.beside(columns, own.source).noting(*own.notes)
+        # The row numbers that pandas and R write have no title.
+        titled = [k for k, j in enumerate(kept) if own.names[j]]
+        return replace(joined, classes=len(table.names) + titled[0]) if len(titled) == 1 else joined
+
+
+def _agree(known: dict[str, list[int]], names: list[str]) -> bool:
+    """Tell whether numbers are the same samples' names, and not equal by chance."""
+    numbers = set(filter(is_numeric, names))
+    if any(len(rows) > 1 for rows in known.values()):
+        return False
+    # Rows and columns are counted from 0 or 1 in any table.
+    if any(known.keys() == set(map(str, range(k, len(known) + k))) for k in (0, 1)):
+        return numbers == known.keys()
+    return 2 * len(numbers & known.keys()) > len(numbers)
+
+
+def _names_in(table: Table, columns: list[int]) -> list[str]:
+    """Return the first of these columns that holds text and tells most samples apart."""
+    for j in columns:
+        cells = table.text(j)
+        is_text = j == table.sample_names or np.isinf(table.numbers[:, j]).all()
+        if is_text and (2 * len(set(cells)) > len(cells) or j == table.sample_names):
+            return cells
+    return []
