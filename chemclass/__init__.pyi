@@ -37,4 +37,7 @@ from .models.simca import SIMCA as SIMCA
 from .models.svm import SVM as SVM
 from .models.uneq import UNEQ as UNEQ
 from .study.analysis import analyse as analyse
+from .validation.holdout import Duplex as Duplex
+from .validation.holdout import KennardStone as KennardStone
+from .validation.holdout import hold_out as hold_out
 from .validation.search import Search as Search

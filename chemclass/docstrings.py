@@ -25,8 +25,9 @@ SHARED = {
         y : array-like of shape (n_samples,)
             Each sample's class, as text or a whole number.""",
     "groups": """
-        groups : array-like of shape (n_samples,), default=None
-            Rows with the same value, such as the replicates of one sample, share a fold.""",
+        groups : array-like of shape (n_samples,) or "none", default=None
+            Rows with the same value are replicates, and share a fold. Exact copies, and replicates
+            that a DataFrame's index names, are added to them; "none" leaves every row alone.""",
     "model": """
         model : classifier
             One of chemclass's, a `Pipeline`, a `Search` or any scikit-learn classifier. It is

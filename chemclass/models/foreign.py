@@ -13,6 +13,7 @@ from chemclass.algebra.arrays import one_hot
 from chemclass.measures import codes_in
 from chemclass.models.base import Classifier
 from chemclass.models.predictions import Decision
+from chemclass.steps.estimator import Estimator
 
 
 class Foreign(Classifier):
@@ -71,9 +72,12 @@ def fit_with_groups(model: Any, X: Any, y: Any, groups: Any, method: str = "fit"
             X = fit_with_groups(part, X, y, groups, "fit_transform")
         fit_with_groups(last, X, y, groups)
         return model
-    if has_fit_parameter(model, "groups"):
+    ours = type(model).__module__.startswith("chemclass.") or isinstance(model, Estimator)
+    if has_fit_parameter(model, "groups") and (ours or not isinstance(groups, str)):
         model.fit(X, y, groups=groups)
         return model if method == "fit" else model.transform(X)
+    if isinstance(groups, str):  # Only our own models look for replicates unasked.
+        return fit(X, y)
     # Routing reaches a splitter or one of our models at any depth, as in RFECV or GridSearchCV.
     with config_context(enable_metadata_routing=True):
         routed = False

@@ -11,6 +11,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from chemclass import axis, inputs
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.errors import Argument, InputError, UnsuitableError
+from chemclass.replicates import find_replicates
 from chemclass.steps.estimator import Estimator
 from chemclass.storage import stored
 
@@ -103,8 +104,8 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         names = inputs.variable_names(X)
         values = self._usable(inputs.numeric_table(X), names)
         codes = inputs.class_codes(y, len(values))[1] if self.supervised else None
-        context = Context(names, codes, inputs.group_codes(groups, len(values)))
-        self._take_over(self.learnt(values, context), X, values)
+        units = find_replicates(X, groups, codes, values).groups if self.learns else None
+        self._take_over(self.learnt(values, Context(names, codes, units)), X, values)
         return self
 
     def transform(self, X: ArrayLike) -> Any:

@@ -54,17 +54,24 @@ class Analysis:
         if self.test is not None:
             copied = f"{self.copied_rows} of {len(self.test.rows)}"
             sentence += f" Test rows that are copies of training rows: {copied}."
-        if self.duplicated_rows or self.copied_rows:
+        if self.copied_rows:
             sentence += " A copy of a training row is no independent test."
         return sentence
 
     def summaries(self) -> list[Summary]:
         settings = ", ".join(f"{k}={v!r}" for k, v in self.model.get_params(deep=False).items())
         results: list[Printed | None] = [self.selection, *self.evaluations, self.permutation]
+        tables, said = [], set(self.validation.notes)
+        for result in filter(None, results):
+            table = result.summary()
+            # What holds for the folds is said once, beside the validation.
+            if result is self.selection or result is self.permutation:
+                table = table._replace(notes=[note for note in table.notes if note not in said])
+            tables.append(table)
         return [
             Summary(f"Model: {type(self.model).__name__}({settings})", [], []),
             *adapt(self.model).final.summaries(),
-            *(result.summary() for result in results if result is not None),
+            *tables,
             Summary(self.copies, [], []),
         ]
 

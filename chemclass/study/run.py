@@ -7,10 +7,12 @@ from chemclass.inputs import whole_number
 from chemclass.io.dataset import Dataset
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
+from chemclass.replicates import UNGROUPED
 from chemclass.steps.base import takes_gaps
 from chemclass.steps.chain import parse_steps, spelt
 from chemclass.study.analysis import analyse
 from chemclass.study.data import Data, Files
+from chemclass.study.holdout import with_test_set
 from chemclass.study.labels import as_label
 from chemclass.study.result import Result
 from chemclass.study.settings import Study
@@ -26,13 +28,13 @@ def run_study(study: Study, data: Data | None = None) -> Result:
     assert train.y is not None
     tested: dict[str, Any] = {}
     if test:
-        tested = {"X_test": test.table, "y_test": test.y, "groups_test": test.groups}
+        tested = {"X_test": test.table, "y_test": test.y, "groups_test": _groups(study, test)}
     analysis = analyse(
         model,
         train.table,
         train.y,
         build_folds(study),
-        train.groups,
+        _groups(study, train),
         select=choosing is not None,
         n_permutations=study.n_permutations,
         random_state=study.random_state,
@@ -46,7 +48,14 @@ def run_study(study: Study, data: Data | None = None) -> Result:
 def study_data(study: Study, data: Data | None = None) -> Data:
     """Check the settings, and give the training and test sets that they ask for."""
     _check(study)
-    return data or study.data.read()
+    data = data or study.data.read()
+    if study.test_size is not None:
+        return with_test_set(data, study.test_size, study.split, study.random_state)
+    if study.split != "random":
+        raise InputError(
+            Argument("split"), " needs the test set's share: give ", Argument("test_size"), "."
+        )
+    return data
 
 
 def build_estimator(study: Study, train: Dataset) -> Any:
@@ -69,6 +78,11 @@ def _model_and_search(study: Study, train: Dataset) -> tuple[Classifier, dict[st
             grid[tuned] = [getattr(model, tuned)]
     choosing = {"grid": grid or None, "max_components": study.max_components}
     return model, choosing if is_open or grid else None
+
+
+def _groups(study: Study, data: Dataset) -> Any:
+    declined = isinstance(study.data, Files) and str(study.data.groups or "").lower() == UNGROUPED
+    return UNGROUPED if declined else data.groups
 
 
 def _treatments(study: Study) -> list[Any]:

@@ -49,7 +49,7 @@ class Script:
             # The seed is written even if it is the default: the result depends on it.
             if name != "random_state" and _same(value, parameter.default):
                 continue
-            text = None if name in _DATA else self._written(value)
+            text = None if name in _DATA and not isinstance(value, str) else self._written(value)
             if text is None and not (name in _DATA and re.search(rf"\b{name}\b", setup)):
                 self.own.append(name)
             keyword = "" if parameter.default is parameter.empty else f"{name}="

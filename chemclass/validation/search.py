@@ -4,9 +4,9 @@ from typing import Any, ClassVar, Self
 
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
+from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from chemclass.models.foreign import fit_with_groups
 from chemclass.models.protocol import adapt
@@ -19,7 +19,7 @@ from chemclass.validation.selection import select
 
 def _delegated(name: str) -> Any:
     def method(search: "Search", X: ArrayLike) -> Any:
-        return getattr(search._best, name)(X)
+        return getattr(search._best(), name)(X)
 
     method.__name__, method.__doc__ = name, f"Call `{name}` of the best model."
     return available_if(lambda s: hasattr(vars(s).get("best_estimator_", s.model), name))(method)
@@ -98,9 +98,9 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
     def best_params_(self) -> dict[str, Any]:
         return self.selection_.best_params
 
-    @property
     def _best(self) -> Any:
-        check_is_fitted(self)
+        if "best_estimator_" not in vars(self):
+            raise NotFittedError("This Search is not fitted yet: call fit(X, y).")
         best = adapt(self.best_estimator_)
         return best.whole if best.is_native else self.best_estimator_
 
@@ -110,13 +110,12 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
         """Give the best model's accuracy."""
-        return float(self._best.score(X, y, sample_weight=sample_weight))
+        return float(self._best().score(X, y, sample_weight=sample_weight))
 
     def __getattr__(self, name: str) -> Any:
-        own = name.startswith(("_", "fit", "set_")) or hasattr(type(self), name)
-        if own or "best_estimator_" not in vars(self):
-            raise AttributeError(f"Search has no attribute {name!r}, or is not fitted yet.")
-        return getattr(self._best, name)
+        if name.startswith(("_", "fit", "set_")) or hasattr(type(self), name):
+            raise AttributeError(f"This Search has no attribute {name!r}.")
+        return getattr(self._best(), name)
 
     def __sklearn_tags__(self) -> Any:
         tags, inner = super().__sklearn_tags__(), get_tags(self.model)

@@ -253,5 +253,7 @@ def select(
         np.array([tallies[i].conf_mat[0, place] for i, place in rows]),
         {name: np.array([statistics[i][name][0, j] for i, j in rows]) for name in statistics[0]},
         clone(model),
-        notes + plan.auc_notes(data, tallies[0].follows_shares and chooser.criterion == "auc"),
+        notes
+        + plan.notes
+        + plan.auc_notes(data, tallies[0].follows_shares and chooser.criterion == "auc"),
     )

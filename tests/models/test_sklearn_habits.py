@@ -15,7 +15,7 @@ X, Y = TABLE.to_numpy(), Y.to_numpy()
 
 
 @pytest.mark.parametrize(
-    "model", [cc.PLSDA(2), cc.DiscriminantAnalysis(), cc.SVM(kernel="linear"), cc.CART()]
+    "model", [cc.PLSDA(1), cc.DiscriminantAnalysis(), cc.SVM(kernel="linear"), cc.CART()]
 )
 def test_variables_are_ranked_without_a_getter(model):
     rng, y = np.random.default_rng(0), np.arange(90) % 2

@@ -44,7 +44,7 @@ def test_an_uneven_axis_is_not_broken():
 
 def test_the_olive_oils_get_no_band_at_the_cut(real_data):
     oils = cc.read_data(
-        real_data / "FTIR_Spectra_olive_oils.csv", y="Provenance", x="900:1170,1500:1690"
+        real_data / "FTIR_Spectra_olive_oils.csv", y="Wavenumbers", x="900:1170,1500:1690"
     )
     model = cc.PLSDA(6, "cent", "savgol:15:2:1").fit(oils.table, oils.y)
     assert model.vip_[np.argmax(np.array(oils.variables, float) > 1500)] < 0.4
@@ -87,7 +87,7 @@ def test_a_pipeline_does_all_that_a_bare_model_does(tmp_path):
     pipeline = make_pipeline(steps.Range([(900, 980)]), steps.MSC(), cc.PLSDA(3))
     jobs = (
         lambda m: cc.jackknife(m, WHOLE, Y).to_frame(),
-        lambda m: pd.DataFrame(cc.permutation_test(m, WHOLE, Y, n_permutations=5).permuted),
+        lambda m: pd.DataFrame(cc.permutation_test(m, WHOLE, Y, n_permutations=5).null),
         lambda m: cc.double_cross_validate(m, WHOLE, Y, max_components=3).to_frame(),
         lambda m: cc.prediction_table(m.fit(WHOLE[::2], Y[::2]), WHOLE[1::2]),
     )

@@ -11,10 +11,10 @@ from sklearn.pipeline import make_pipeline
 import chemclass as cc
 
 RNG = np.random.default_rng(0)
-GROUPS = RNG.permutation(np.arange(120) // 3)
+GROUPS = np.arange(120) % 40
 Y = GROUPS % 2
 # Noise, in which only a row's replicates tell its class.
-X = RNG.normal(size=(40, 30))[GROUPS] + 0.3 * RNG.normal(size=(120, 30))
+X = RNG.normal(size=(40, 60))[GROUPS] + 0.1 * RNG.normal(size=(120, 60))
 
 ERROR_RATES = {
     "cross_validate": lambda g: cc.cross_validate(cc.KNN(1), X, Y, None, g).class_param.er,

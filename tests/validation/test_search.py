@@ -57,9 +57,12 @@ def test_double_validation_judges_the_whole_search(one_se):
 
 
 def test_one_standard_error_takes_a_simpler_model():
-    best, simple = (cc.select_components(cc.PLSDA(), X, Y, CV, one_se=s) for s in (False, True))
-    assert simple.best < best.best
-    assert 0 < simple.error_rate[simple.chosen] - best.error_rate.min() < 0.02
+    model = cc.PLSDA(scaling="pareto", assignment="max")
+    best, simple = (cc.select_components(model, X, Y, CV, one_se=s) for s in (False, True))
+    rates = best.class_params[best.chosen].sensitivity
+    error = np.sqrt((rates * (1 - rates) / np.bincount(Y)).sum()) / 3
+    within = best.error_rate <= best.error_rate.min() + error
+    assert best.best > simple.best == best.values[within.argmax()]
 
 
 def test_it_looks_past_the_default_range():
