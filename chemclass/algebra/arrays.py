@@ -72,9 +72,6 @@ def with_defined_signs(loadings: Floats) -> Floats:
 class RankError(UnsuitableError):
     """The data cannot support so complex a model."""
 
-    #: The most components that they could support, where that is known.
-    most = 0
-
     @classmethod
     def for_components(cls, asked: int, most: int, subject: str = "these data") -> "RankError":
         if most < 1:
@@ -82,10 +79,8 @@ class RankError(UnsuitableError):
                 f"No component can be fitted to {subject}: too few samples, or too little "
                 "variation in X. Add samples or variables that vary."
             )
-        error = cls(
+        return cls(
             Argument("n_components", int(asked)),
             f" is too many for {subject}: the rank allows at most {most}. "
             "Ask for fewer components, or add samples or variables.",
         )
-        error.most = most
-        return error

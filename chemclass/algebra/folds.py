@@ -63,9 +63,18 @@ def deal(codes: Ints, groups: Ints | None, n_folds: int, rng: np.random.Generato
     table = class_table(groups, codes)
     shares = table / np.maximum(table.sum(axis=0), 1)
     order = rng.permutation(len(table))
+    # The product wraps around, which puts the kinds of group in a random order too.
+    kinds = table @ rng.integers(2**63, size=table.shape[1])
+    order = order[np.lexsort((kinds[order], -table.sum(axis=1)[order]))]
     held = np.zeros((n_folds, table.shape[1]))
     fold_of_group = np.empty(len(table), dtype=np.intp)
-    for group in order[np.argsort(-table.sum(axis=1)[order], kind="stable")]:
-        fold_of_group[group] = emptiest = (held @ shares[group]).argmin()
-        held[emptiest] += shares[group]
+    # Each group, the largest first, goes to the fold that holds least of its classes. Groups that
+    # are made up alike are placed in one go.
+    for run in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
+        share = shares[run[0]]
+        loads = (held @ share / (share @ share)).round(6)
+        depth = min(len(run), len(run) // n_folds + int(np.ptp(loads)) + 2)
+        turns = (loads + np.arange(depth)[:, None]).ravel().argsort(kind="stable")[: len(run)]
+        fold_of_group[run] = turns % n_folds
+        held += np.bincount(turns % n_folds, minlength=n_folds)[:, None] * share
     return folds_from_numbers(fold_of_group[groups])

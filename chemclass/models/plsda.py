@@ -33,7 +33,7 @@ from chemclass.models.latent import Latent, LatentVariables
 from chemclass.models.model import Drawing
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.rules import RULES, Calibration, Rule
-from chemclass.steps.chain import RowTreatment
+from chemclass.steps.chain import RowTreatment, parse_steps
 from chemclass.storage import stored
 
 if TYPE_CHECKING:
@@ -106,6 +106,8 @@ class PLSDA(
     description = "partial least squares discriminant analysis (PLS-DA)"
     references = ("Ballabio and Consonni, Anal. Methods 5, 3790 (2013).",)
     _rules: ClassVar[Mapping[str, Rule]] = RULES
+    #: Set by a validation that has taken a selector off the model, to run it by itself.
+    _after_selector = False
 
     def __init__(
         self,
@@ -132,16 +134,18 @@ class PLSDA(
         """Give the components to fit. G classes can need G − 1 directions to part them."""
         return self.n_components or max(2, n_classes - 1)
 
+    @property
+    def _follows_selector(self) -> bool:
+        return self._after_selector or any(s.supervised for s in parse_steps(self.row_treatment))
+
+    @property
+    def _at_most(self) -> bool:
+        """Whether the rank may lower the count: the user did not give it, or cannot foresee it."""
+        return self.n_components is None or self._follows_selector
+
     def _components(self, X: Floats, scaling: Scaling, codes: Ints, n_classes: int) -> Pls:
         """Find the components of treated rows, which are not yet scaled."""
-        count = min(self._count(n_classes), self.n_components or min(X.shape))
-        while True:
-            try:
-                return fit_pls(X, scaling, codes, n_classes, count)
-            except RankError as error:
-                if self.n_components or not error.most:
-                    raise
-                count = error.most
+        return fit_pls(X, scaling, codes, n_classes, self._count(n_classes), self._at_most)
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         self.scaling_, n_classes = Scaling.learn(X, self.scaling), len(self.classes_)
@@ -189,9 +193,10 @@ class PLSDA(
         return Discriminant.of(products, self.class_sizes_.astype(float))
 
     def _discriminant_map(self) -> tuple[Floats, Floats]:
-        """Give slopes (classes, variables) and intercepts from treated rows to LDA's scores."""
-        slopes = self._discriminant_.slopes @ self.coefficients_.T / self.scaling_.divisor
-        return slopes, self._discriminant_.intercepts[:, 0] - slopes @ self.scaling_.offset
+        """Give slopes (classes, variables) and intercepts for LDA's standardised scores."""
+        slopes, intercepts = self._discriminant_.standardised()
+        slopes = slopes @ self.coefficients_.T / self.scaling_.divisor
+        return slopes, intercepts[:, 0] - slopes @ self.scaling_.offset
 
     def _thresholds(self, curves: NormalCurves) -> Floats:
         return thresholds.bayes_thresholds(curves)
@@ -389,8 +394,9 @@ class PLSDA(
                 if with_responses:
                     kept[rows] = responses[..., :size]
 
-        if values is None and self.n_components is None:
-            counts = [1]  # A fold of lower rank has stopped there, as a fit to it would.
+        if rank and (self._follows_selector or (values is None and self._at_most)):
+            # A fold of lower rank has stopped there, as a fit to it would.
+            rank = max(counts) + 1
         usable = sum(count <= rank for count in counts)
         if not usable:
             raise RankError.for_components(counts[0], rank, "the smallest training fold")

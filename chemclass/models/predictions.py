@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from chemclass.algebra.arrays import Bools, Floats
+from chemclass.algebra.arrays import Bools, Floats, Ints
 
 
 class Decision(NamedTuple):
@@ -25,12 +26,16 @@ class Predictions(NamedTuple):
 
     Candidates run from simple to complex, and stop where the data can support no more. Selection
     considers only the first `advisable` of them. `shift` has a single candidate, for them all.
+
+    Where variables are selected, `kept` (..., candidates, 1, rows) refers each row to the array of
+    columns that its model used, or to None for all. So it follows the rows wherever they go.
     """
 
     responses: Floats
     accepted: Bools
     shift: Floats | None
     advisable: int
+    kept: NDArray[np.object_] | None = None
 
     @classmethod
     def of_candidates(cls, decisions: Sequence[Decision]) -> "Predictions":
@@ -44,12 +49,32 @@ class Predictions(NamedTuple):
         """Whether the responses rise and fall with the class shares of their training rows."""
         return self.shift is not None and not self.shift.any()
 
+    def keeping(self, columns: Sequence[Ints | None]) -> "Predictions":
+        """Note each candidate's columns, for all of these rows."""
+        entries = np.fromiter(columns, object)[:, None, None]
+        return self._replace(kept=np.broadcast_to(entries, self.accepted[..., :1, :].shape))
+
+    def within(self, columns: Ints | None) -> "Predictions":
+        """Number the kept columns as in a wider X, of which the models saw only these `columns`."""
+        if columns is None:
+            return self
+        entries = self.all_kept
+        distinct: dict[int, Any] = {id(entry): entry for entry in entries.flat}
+        wider = {key: columns if own is None else columns[own] for key, own in distinct.items()}
+        kept = np.fromiter((wider[id(entry)] for entry in entries.flat), object)
+        return self._replace(kept=kept.reshape(entries.shape))
+
+    @property
+    def all_kept(self) -> NDArray[np.object_]:
+        """`kept`, also where nothing was selected."""
+        return np.full(self.accepted[..., :1, :].shape, None) if self.kept is None else self.kept
+
     def at(self, index: Any) -> "Predictions":
         """Index the labellings or the rows of all the arrays alike."""
-        shift = None if self.shift is None else self.shift[index]
+        shift, kept = (None if table is None else table[index] for table in (self.shift, self.kept))
         # Picking rows leaves them on the slowest axis, where counting takes ten times as long.
         accepted = np.ascontiguousarray(self.accepted[index])
-        return Predictions(self.responses[index], accepted, shift, self.advisable)
+        return Predictions(self.responses[index], accepted, shift, self.advisable, kept)
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"], axis: int) -> "Predictions":
@@ -58,9 +83,11 @@ class Predictions(NamedTuple):
             return parts[0]
         shared = np.s_[..., : min(part.responses.shape[-3] for part in parts), :, :]
         shifts = [part.shift for part in parts if part.shift is not None]
+        selects = any(part.kept is not None for part in parts)
         return cls(
             np.concatenate([part.responses[shared] for part in parts], axis=axis),
             np.concatenate([part.accepted[shared] for part in parts], axis=axis),
             np.concatenate(shifts, axis=axis) if shifts else None,
             min(part.advisable for part in parts),
+            np.concatenate([part.all_kept[shared] for part in parts], axis) if selects else None,
         )

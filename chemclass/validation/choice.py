@@ -9,6 +9,7 @@ import numpy as np
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.errors import Message, UnsuitableError
 from chemclass.measures.checks import check_option
+from chemclass.steps.selector import remembering
 from chemclass.validation.grid import MOST_COMPONENTS, Line, Space, shown
 from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import SmallClassError
@@ -112,7 +113,8 @@ def try_lines(
     The notes say why each other line was left out. Any other error is a fault, and is raised.
     """
     tasks = [(function, line, arguments, space.guessed) for line in space.lines]
-    outcomes = run_tasks(_attempt, tasks, n_jobs, "setting")
+    with remembering():
+        outcomes = run_tasks(_attempt, tasks, n_jobs, "setting")
     pairs = list(zip(space.lines, outcomes, strict=True))
     kept = [(line, found) for line, found in pairs if not isinstance(found, ValueError)]
     refused = [(line, found) for line, found in pairs if isinstance(found, ValueError)]

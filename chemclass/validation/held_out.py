@@ -10,8 +10,8 @@ from chemclass import inputs
 from chemclass.algebra.arrays import Ints, RankError
 from chemclass.algebra.folds import Fold
 from chemclass.measures import codes_in
-from chemclass.models.base import BatchedClassifier
-from chemclass.models.foreign import fit_with_groups
+from chemclass.models.base import BatchedClassifier, Classifier
+from chemclass.models.foreign import Foreign, fit_with_groups
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.protocol import Adapted, adapt
 from chemclass.steps.chain import Chain
@@ -37,12 +37,33 @@ def predict_held_out(
     if model.batches and (grid is None or grid.parameter == model.tuned):
         runs = [[fold] for fold in folds] if model.steps else [folds]
         tasks: list[Any] = [(model, data, labellings, run, grid, with_responses) for run in runs]
-        return Predictions.joined(run_tasks(_batch, tasks, n_jobs, "fold"), -1)
-    parts = []
-    for codes in labellings:
-        tasks = [(model, data.relabelled(codes), fold, grid) for fold in folds]
-        parts.append(Predictions.joined(run_tasks(_one_fold, tasks, n_jobs, "fold"), -1).at(None))
-    return Predictions.joined(parts, axis=0)
+        found = Predictions.joined(run_tasks(_batch, tasks, n_jobs, "fold"), -1)
+    else:
+        parts = []
+        for codes in labellings:
+            tasks = [(model, data.relabelled(codes), fold, grid) for fold in folds]
+            parts.append(
+                Predictions.joined(run_tasks(_one_fold, tasks, n_jobs, "fold"), -1).at(None)
+            )
+        found = Predictions.joined(parts, axis=0)
+    if found.kept is None or model.head or len(labellings) > 1 or not with_responses:
+        return found._replace(kept=None)
+    return found.within(data.columns)
+
+
+def selected_columns(model: Classifier) -> Ints | None:
+    """Give the columns of X that a fitted model uses, or None for all."""
+    kept, own = model.steps_.kept, model._support()
+    return kept if own is None else own if kept is None else kept[own]
+
+
+def _selects(steps: Chain) -> bool:
+    """Tell whether the columns that are left depend on the training rows."""
+    return any(step.learns and step.kept_ is not None for step in steps.steps)
+
+
+def _after(steps: Chain, found: Predictions) -> Predictions:
+    return found.within(steps.kept) if found.kept is not None or _selects(steps) else found
 
 
 def _batch(
@@ -53,12 +74,13 @@ def _batch(
     grid: Grid | None,
     with_responses: bool,
 ) -> Predictions:
-    X, final = data.X, cast(BatchedClassifier, model.final)
+    final, steps = cast(BatchedClassifier, model.final), Chain()
     if model.steps:
         train = data.subset(folds[0].train(len(data)))
-        X = Chain.learn(model.steps, train.X, train.context)[0].apply(X)
-    values = grid and grid.values
-    return final.predict_folds(X, data.classes, labellings, folds, values, with_responses)
+        steps = Chain.learn(model.steps, train.X, train.context)[0]
+    X, values = steps.apply(data.X), grid and grid.values
+    found = final.predict_folds(X, data.classes, labellings, folds, values, with_responses)
+    return _after(steps, found) if with_responses and len(labellings) == 1 else found
 
 
 def _one_fold(model: Adapted, data: Data, fold: Fold, grid: Grid | None) -> Predictions:
@@ -68,25 +90,27 @@ def _one_fold(model: Adapted, data: Data, fold: Fold, grid: Grid | None) -> Pred
     if model.head:
         X = train.X
         for part in map(clone, model.head):
-            X = fit_with_groups(part, X, train.labels, train.groups, "fit_transform")
+            X = fit_with_groups(part, X, train.labels, train.fit_groups, "fit_transform")
             held_out = part.transform(held_out)
         model, names = replace(model, head=()), inputs.variable_names(X)
         held_out = prepared(model, replace(train, X=held_out, names=names))[1].X
         model, train = prepared(model, replace(train, X=X, names=names))
     steps, X = Chain.learn(model.steps, train.X, train.context)
     final = model.final._unfitted_copy(_names_=steps.names(train.names))
+    final._after_selector = any(step.supervised for step in model.steps)
     found: Predictions = final.predict_fold(
         X, data.classes, train.codes, train.groups, steps.apply(held_out), grid and grid.values
     )
-    return found
+    return _after(steps, found)
 
 
 def _refits(model: Adapted, train: Data, held_out: Any, grid: Grid | None) -> Predictions:
     """Go through the estimator's own `fit`, as a user would."""
     decisions: list[Decision] = []
+    kept: list[Ints | None] = []
     for settings in [{}] if grid is None else [{grid.parameter: v} for v in grid.values]:
         try:
-            fitted = adapt(model.fitted(train.X, train.labels, train.groups, settings))
+            fitted = adapt(model.fitted(train.X, train.labels, train.fit_groups, settings))
         except RankError:
             if not decisions:
                 raise
@@ -100,4 +124,10 @@ def _refits(model: Adapted, train: Data, held_out: Any, grid: Grid | None) -> Pr
             )
         shift = None if shift is None else shift[order]
         decisions.append(Decision(responses[order], accepted[order], shift))
-    return Predictions.of_candidates(decisions)
+        whole = fitted.whole
+        selects = not isinstance(whole, Foreign) and (
+            whole._support() is not None or _selects(whole.steps_)
+        )
+        kept.append(selected_columns(whole) if selects else None)
+    found = Predictions.of_candidates(decisions)
+    return found.keeping(kept) if any(columns is not None for columns in kept) else found

@@ -37,6 +37,15 @@ class Nested(NamedTuple):
     places: Ints
 
 
+class _Part(NamedTuple):
+    """One line's share of a draw: the `rows` predicted, and where they were `chosen`."""
+
+    rows: Bools
+    chosen: Bools
+    found: Predictions
+    columns: Ints | None
+
+
 @dataclass(frozen=True)
 class InnerLoop:
     """How each outer training set chooses its model."""
@@ -171,11 +180,11 @@ def _outer_predictions(
     labellings: Ints,
     draws: Sequence[Draw],
     n_jobs: int | None,
-) -> list[list[tuple[Bools, Bools, Predictions]]]:
-    """For each draw, give the rows predicted, where they count, and the chosen models' results."""
+) -> list[list[_Part]]:
+    """For each draw, give the results of the models that it chose from this line, if any."""
     model, data = prepared(line.model, data)
 
-    def predicted(outer: Plan, owners: Ints, places: Ints) -> tuple[Bools, Bools, Predictions]:
+    def predicted(outer: Plan, owners: Ints, places: Ints) -> _Part:
         mine = owners == number
         folds = [fold for fold, used in zip(outer.folds, mine.any(axis=0), strict=True) if used]
         rows = mine.any(axis=0)[outer.fold_numbers]
@@ -184,11 +193,12 @@ def _outer_predictions(
             grid = grid._replace(values=tuple(line.parameters(j)[grid.parameter] for j in needed))
         found = predict_held_out(model, data, labellings, folds, grid, n_jobs)
         picks = needed.searchsorted(places)[:, None, None, outer.fold_numbers[rows]]
-        tables = [
+        tables: list[Any] = [
             t if t is None else np.take_along_axis(t, np.minimum(picks, t.shape[1] - 1), axis=1)
-            for t in found[:3]
+            for t in (*found[:3], found.kept)
         ]
-        return rows, mine[:, None, None, outer.fold_numbers[rows]], Predictions(*tables, 1)  # type: ignore
+        chosen = Predictions(tables[0], tables[1], tables[2], 1, tables[3])
+        return _Part(rows, mine[:, None, None, outer.fold_numbers[rows]], chosen, data.columns)
 
     return [
         [predicted(outer, *choice)] if (choice[0] == number).any() else []
@@ -196,14 +206,21 @@ def _outer_predictions(
     ]
 
 
-def _assembled(parts: list[tuple[Bools, Bools, Predictions]], outer: Plan) -> Predictions:
+def _assembled(parts: list[_Part], outer: Plan) -> Predictions:
     """Put together the predictions of the lines that won some fold."""
     if len(parts) == 1:
-        return parts[0][2]
-    shape = (*parts[0][2].responses.shape[:-1], len(outer.rows))
-    responses, accepted, shift = np.empty(shape), np.empty(shape, bool), np.empty(shape)
-    for rows, counts, found in parts:
-        for whole, table in zip((responses, accepted, shift), found[:3], strict=True):
-            whole[..., rows] = np.where(counts, 0 if table is None else table, whole[..., rows])
-    shifted = all(found.shift is not None for _, _, found in parts)
-    return Predictions(responses, accepted, shift if shifted else None, 1)
+        return parts[0].found
+
+    def whole(tables: list[Any]) -> Any:
+        joined = np.empty((*tables[0].shape[:-1], len(outer.rows)), tables[0].dtype)
+        for (rows, chosen, *_), table in zip(parts, tables, strict=True):
+            joined[..., rows] = np.where(chosen, table, joined[..., rows])
+        return joined
+
+    responses, accepted, shifts, _, kept = map(list, zip(*(p.found for p in parts), strict=True))
+    shift = None if any(table is None for table in shifts) else whole(shifts)
+    found = Predictions(whole(responses), whole(accepted), shift, 1)
+    if all(table is None for table in kept):
+        return found
+    each = [p.found.within(p.columns if p.found.kept is None else None).all_kept for p in parts]
+    return found._replace(kept=whole(each))

@@ -20,13 +20,21 @@ WINE, CULTIVAR = load_wine(return_X_y=True)
 seeds, scalings = st.integers(0, 10**6), st.sampled_from(SCALINGS)
 
 
-def plain_lda(T, codes, new):
-    """Give log posteriors from Mahalanobis distances under the pooled covariance."""
+def distances(T, codes, new):
+    """Give squared Mahalanobis distances from the class means, under the pooled covariance."""
     means = np.array([T[codes == g].mean(axis=0) for g in range(codes.max() + 1)])
     within = T - means[codes]
     precision = np.linalg.inv(within.T @ within / (len(T) - len(means)))
     gaps = new[:, None] - means
-    return log_softmax(-0.5 * np.einsum("rga,ab,rgb->rg", gaps, precision, gaps), axis=1)
+    return np.einsum("rga,ab,rgb->rg", gaps, precision, gaps)
+
+
+def plain_lda(T, codes, new):
+    return log_softmax(-0.5 * distances(T, codes, new), axis=1)
+
+
+def separation(T, codes):
+    return distances(T, codes, 0 * T[:1]).mean()
 
 
 @settings(max_examples=25)
@@ -41,7 +49,8 @@ def test_the_rule_is_lda_on_the_scores(seed, kind, n_classes, count):
     np.testing.assert_allclose(model.predict_proba(new), np.exp(expected), atol=1e-5)
     np.testing.assert_allclose(model.probabilities(new), np.exp(expected), atol=1e-5)
     slopes, intercepts = model._discriminant_map()
-    np.testing.assert_allclose(log_softmax(new @ slopes.T + intercepts, 1), expected, atol=1e-4)
+    scores = (new @ slopes.T + intercepts) * separation(T, y[:60])
+    np.testing.assert_allclose(log_softmax(scores, axis=1), expected, atol=1e-4)
     theirs = LinearDiscriminantAnalysis(priors=np.full(n_classes, 1 / n_classes)).fit(T, y[:60])
     assert (model.assign(new) == theirs.predict(model.transform(new))).all()
 
@@ -53,12 +62,13 @@ def test_held_out_discriminants_are_those_of_refitted_models(kind, shape):
     folds = folds_from_numbers(np.arange(len(X)) % 3)
     found = held_out_discriminants(X, y, 4, folds, kind, 4)
     for count in range(1, 5):
-        expected = []
-        for test, train in ((fold.test, fold.train(len(X))) for fold in folds):
+        by_fold = np.split(found[count - 1].T, 3)
+        for fold, scores in zip(folds, by_fold, strict=True):
+            train = fold.train(len(X))
             model = cc.PLSDA(count, kind).fit(X[train], y[train])
-            expected.append(plain_lda(model.x_scores_, y[train], model.transform(X[test])))
-        ours = log_softmax(found[count - 1].T, axis=1)
-        np.testing.assert_allclose(ours, np.vstack(expected), rtol=1e-4, atol=1e-4)
+            expected = plain_lda(model.x_scores_, y[train], model.transform(X[fold.test]))
+            ours = log_softmax(scores * separation(model.x_scores_, y[train]), axis=1)
+            np.testing.assert_allclose(ours, expected, rtol=1e-4, atol=1e-4)
     held_out = cc.cross_validate(cc.PLSDA(4, kind, assignment="lda"), X, y, cc.VenetianBlinds(3))
     rows = np.concatenate([fold.test for fold in folds])
     assert (held_out.assigned[rows] == found[-1].argmax(axis=0)).all()

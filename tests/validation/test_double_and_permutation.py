@@ -52,7 +52,7 @@ def test_repeats_deal_new_folds_and_report_their_spread():
     assert len({folds.tobytes() for folds in result.folds.reshape(3, 40)}) == 3
     wrong = (result.assigned != result.y_true).reshape(3, 40).sum(axis=1)
     assert result.by_repeat()["nmc"].tolist() == wrong.tolist()
-    assert "120 predictions of 40 samples" in repr(result)
+    assert "\n40 samples, " in repr(result)
     with pytest.raises(ValueError, match="n_repeats=3"):
         cc.double_cross_validate(cc.PLSDA(), X, y, cc.VenetianBlinds(5), n_repeats=3)
 

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats
-from chemclass.algebra.scaling import FoldScalings
+from chemclass.algebra.arrays import Floats, Ints, pieces
+from chemclass.algebra.scaling import FoldScalings, scale_folds
+
+#: Floats that stay in the processor's cache.
+CACHE_BUDGET = 1_000_000
 
 
 @dataclass(eq=False)
@@ -17,7 +20,7 @@ class Batch:
 
     Attributes
     ----------
-    matrix : (rows, columns), or (models, rows, columns)
+    matrix : (rows, columns), or (runs, rows, columns) for equal runs of models that share one
     weights : (models, rows)
     intercept : (models, rows)
         1 for a sample. A row that stands in for many samples has another value.
@@ -70,9 +73,22 @@ class Batch:
         return product
 
 
+def learn_scalings(
+    X: Floats, shift: Floats, shifted: Floats, counts: Ints, kind: str
+) -> tuple[Floats, FoldScalings]:
+    """Give the weights and the scalings of the folds with these `counts` (folds, rows)."""
+    weights = counts.astype(float)
+    sums = skinny_product(weights, shifted)
+    squares = np.empty_like(sums)
+    for columns in pieces(X.shape[1], len(X), CACHE_BUDGET):
+        squares[:, columns] = skinny_product(weights, np.square(shifted[:, columns]))
+    return weights, scale_folds(X, shift, counts, kind, sums, squares)
+
+
 def _multiply(vectors: Floats, matrix: Floats) -> Floats:
     if matrix.ndim == 3:
-        return vectors @ matrix
+        runs = vectors.reshape(len(matrix), -1, vectors.shape[-1])
+        return (runs @ matrix).reshape(*vectors.shape[:2], -1)
     # One product for all models reads the matrix once, where a stack of them would for each.
     return skinny_product(vectors.reshape(-1, len(matrix)), matrix).reshape(*vectors.shape[:2], -1)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats
+from chemclass.algebra.arrays import Floats, ratio_or_zero
 
 # This share of the scores' total scatter is added to that within the classes, which vanishes
 # when Y is fitted exactly.
@@ -30,6 +30,15 @@ class Discriminant(NamedTuple):
         distances = (1 + _RIDGE) * np.linalg.diagonal(inverse)[..., None] - 1 / sizes
         freedom = np.maximum(sizes.sum(axis=-2, keepdims=True) - n_classes, 1)
         return cls(freedom * inverse, -0.5 * freedom * distances)
+
+    def standardised(self) -> "Discriminant":
+        """Divide by the class means' mean squared distance from the centre.
+
+        Models that fit more and less closely then give scores of one size, so that one calibration
+        can serve them all.
+        """
+        factor = ratio_or_zero(1.0, -2 * self.intercepts.mean(axis=-2, keepdims=True))
+        return Discriminant(self.slopes * factor, self.intercepts * factor)
 
     def scores(self, responses: Floats) -> Floats:
         """Give log posteriors, up to a constant per row, of responses (..., classes, rows)."""

@@ -21,8 +21,15 @@ class Pls:
     Q: Floats
 
 
-def fit_pls(X: Floats, scaling: Scaling, codes: Ints, n_classes: int, n_components: int) -> Pls:
-    """Fit to X as `scaling` scales it."""
+def fit_pls(
+    X: Floats,
+    scaling: Scaling,
+    codes: Ints,
+    n_classes: int,
+    n_components: int,
+    at_most: bool = False,
+) -> Pls:
+    """Fit to X as `scaling` scales it. With `at_most`, the rank may cut the components short."""
     X, n = scaling.apply(X), len(X)
     squares = scaling.squares(n)[None]
     raw_squares = squares + n * (scaling.offset / scaling.divisor) ** 2
@@ -31,12 +38,12 @@ def fit_pls(X: Floats, scaling: Scaling, codes: Ints, n_classes: int, n_componen
     Y = one_hot(codes, n_classes)
     found = nipals(batch, Y[None], min(n_components, *X.shape), directions=True)
     rank, a = int(found.rank[0]), int(found.n_found[0])
-    if n_components > rank:
-        raise RankError.for_components(n_components, rank)
+    n_components = _within(n_components, rank, at_most)
 
     assert found.directions is not None
-    unit_scores, unit_q = found.scores[0], found.y_loadings[0]
-    unit_p, W = np.vsplit(np.vstack([unit_scores, found.directions[0]]) @ X, 2)
+    a = min(a, n_components)
+    unit_scores, unit_q = found.scores[0, :n_components], found.y_loadings[0, :n_components]
+    unit_p, W = np.vsplit(np.vstack([unit_scores, found.directions[0, :n_components]]) @ X, 2)
     # The weights are orthogonal in theory; making them so removes what X's first components leak.
     orthogonal, triangle = np.linalg.qr(W[:a].T)
     W[:a] = (orthogonal * np.sign(triangle.diagonal())).T
@@ -44,8 +51,10 @@ def fit_pls(X: Floats, scaling: Scaling, codes: Ints, n_classes: int, n_componen
         # Y has nothing left to gain, so the other components describe what is left of X.
         left, values, right = np.linalg.svd(X - unit_scores.T @ unit_p, full_matrices=False)
         rank = a + int(np.count_nonzero(values**2 > 1e-22 * squares.sum()))
-        if n_components > rank:
-            raise RankError.for_components(n_components, rank)
+        n_components = _within(n_components, rank, at_most)
+        unit_scores, unit_q, unit_p, W = (
+            m[:n_components] for m in (unit_scores, unit_q, unit_p, W)
+        )
         unit_scores[a:], W[a:] = left.T[: n_components - a], right[: n_components - a]
         unit_p[a:] = unit_scores[a:] @ X
 
@@ -54,6 +63,12 @@ def fit_pls(X: Floats, scaling: Scaling, codes: Ints, n_classes: int, n_componen
     # u = Yq / qᵀq, with Y deflated by the earlier components.
     U = (Y.T @ Q - T @ np.triu(Q.T @ Q, 1)) * ratio_or_zero(1.0, np.vecdot(Q.T, Q.T))
     return Pls(T, unit_p.T / lengths, W.T, U, Q)
+
+
+def _within(n_components: int, rank: int, at_most: bool) -> int:
+    if rank < (1 if at_most else n_components):
+        raise RankError.for_components(n_components, rank)
+    return min(n_components, rank)
 
 
 def rotations(W: Floats, P: Floats) -> Floats:

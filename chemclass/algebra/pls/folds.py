@@ -9,17 +9,17 @@ import numpy as np
 from chemclass.algebra.arrays import Floats, Ints, RankError, one_hot, pieces
 from chemclass.algebra.factors import row_factor
 from chemclass.algebra.folds import Fold, fold_weights
-from chemclass.algebra.pls.batch import Batch, skinny_product
+from chemclass.algebra.pls.batch import CACHE_BUDGET, Batch, learn_scalings
+from chemclass.algebra.pls.curves import training_curves
 from chemclass.algebra.pls.discriminant import Discriminant
 from chemclass.algebra.pls.nipals import Components, nipals
 from chemclass.algebra.pls.tall import tall_components, tall_scores
-from chemclass.algebra.scaling import FoldScalings, robust_centre, scale_folds
+from chemclass.algebra.scaling import FoldScalings, robust_centre
 from chemclass.algebra.thresholds import NormalCurves
 
 # In floats. Folds share each reading of X, so their batches are as large as memory allows;
 # labellings share a small matrix, and their batches should stay in the processor's cache.
 _FOLD_BUDGET = 12_000_000
-_CACHE_BUDGET = 1_000_000
 
 
 class HeldOut(NamedTuple):
@@ -68,7 +68,7 @@ def held_out_batches(
 def held_out_discriminants(
     X: Floats, codes: Ints, n_classes: int, folds: Sequence[Fold], scaling: str, most: int
 ) -> Floats:
-    """Give LDA's held-out scores (counts, classes, rows), with the rows fold after fold.
+    """Give LDA's standardised scores (counts, classes, held-out rows), fold after fold.
 
     The counts run from 1 to `most`, but stay below the rank of the smallest training fold.
     """
@@ -76,7 +76,8 @@ def held_out_discriminants(
     for batch in held_out_batches(X, codes[None], n_classes, folds, scaling, range(1, most + 1)):
         rank = min(rank, batch.rank)
         scores += [
-            batch.discriminant(i).scores(found)[0] for i, found in enumerate(batch.responses)
+            batch.discriminant(i).standardised().scores(found)[0]
+            for i, found in enumerate(batch.responses)
         ]
     if rank < 1:
         raise RankError.for_components(1, rank, "the smallest training fold")
@@ -113,7 +114,8 @@ class _Job:
             batch = Batch.of_folds(self.shifted, weights, np.ones((1, n)), scalings)
             found = nipals(batch, member, self.depth)
             pairs = zip(found.scores, self.folds[piece], strict=True)
-            yield self._held_out(found, own, piece, (T.take(f.test, axis=1) for T, f in pairs))
+            scores = (T.take(fold.test, axis=1) for T, fold in pairs)
+            yield self._held_out(found, training_curves(found, batch, member), own, piece, scores)
 
     def tall_batches(self, labelling: int) -> Iterator[HeldOut]:
         """Do the same through cross-products, wherever that is safe."""
@@ -127,28 +129,25 @@ class _Job:
             if found is None:
                 yield from self.fold_batches(labelling, piece)
             else:
-                pairs = zip(found.scores, self.folds[piece], strict=True)
+                pairs = zip(found[0].scores, self.folds[piece], strict=True)
                 scores = (tall_scores(R, X, self.shift, fold.test) for R, fold in pairs)
-                yield self._held_out(found, slice(labelling, labelling + 1), piece, scores)
+                yield self._held_out(*found, slice(labelling, labelling + 1), piece, scores)
 
     def labelling_batches(self, fold: int) -> Iterator[HeldOut]:
         """Make batches of the labellings of one fold, which all share its scaled X."""
         own = slice(fold, fold + 1)
         batch = self._shared_batch(*self._scale(own))
         floats = self._model_floats(*batch.matrix.shape)
-        budget = max(_CACHE_BUDGET, min(batch.matrix.size * 16, _FOLD_BUDGET))
+        budget = max(CACHE_BUDGET, min(batch.matrix.size * 16, _FOLD_BUDGET))
         for piece in pieces(len(self.labellings), floats, budget):
-            found = nipals(batch, one_hot(self.labellings[piece], self.n_classes), self.depth)
-            yield self._held_out(found, piece, own, [found.scores.take(self.folds[fold].test, 2)])
+            member = one_hot(self.labellings[piece], self.n_classes)
+            found = nipals(batch, member, self.depth)
+            scores = [found.scores.take(self.folds[fold].test, 2)]
+            yield self._held_out(found, training_curves(found, batch, member), piece, own, scores)
 
     def _scale(self, folds: slice) -> tuple[Floats, FoldScalings]:
         counts = fold_weights(self.folds[folds], len(self.X))
-        weights = counts.astype(float)
-        sums = skinny_product(weights, self.shifted)
-        squares = np.empty_like(sums)
-        for columns in pieces(self.X.shape[1], len(self.X), _CACHE_BUDGET):
-            squares[:, columns] = skinny_product(weights, np.square(self.shifted[:, columns]))
-        return weights, scale_folds(self.X, self.shift, counts, self.scaling, sums, squares)
+        return learn_scalings(self.X, self.shift, self.shifted, counts, self.scaling)
 
     def _shared_batch(self, weights: Floats, scalings: FoldScalings) -> Batch:
         n, p = self.X.shape
@@ -174,11 +173,16 @@ class _Job:
         return n_rows * (self.depth + 8 * self.n_classes) + n_columns * (2 * self.n_classes + 10)
 
     def _held_out(
-        self, found: Components, labellings: slice, folds: slice, scores: Iterable[Floats]
+        self,
+        found: Components,
+        curves: NormalCurves,
+        labellings: slice,
+        folds: slice,
+        scores: Iterable[Floats],
     ) -> HeldOut:
         """Lay a batch out by labelling and fold; `scores` are each fold's held-out ones."""
         shape = (folds.stop - folds.start, -1, len(self.counts), self.n_classes)
-        curves = np.array(found.curves)[:, :, self.counts - 1].reshape(4, *shape)
+        moments = np.array(curves)[:, :, self.counts - 1].reshape(4, *shape)
         sizes = found.class_sizes.reshape(shape[0], -1, self.n_classes)
         mixes = found.y_loadings.mT[:, None] * (np.arange(self.depth) < self.counts[:, None, None])
         pairs = zip(mixes.reshape(*sizes.shape[:2], -1, self.depth), scores, strict=True)
@@ -186,7 +190,7 @@ class _Job:
         return HeldOut(
             labellings,
             folds,
-            NormalCurves(*curves.transpose(0, 2, 3, 4, 1)),
+            NormalCurves(*moments.transpose(0, 2, 3, 4, 1)),
             sizes.transpose(1, 2, 0),
             int(found.rank.min()),
             responses,

@@ -12,7 +12,6 @@ import numpy as np
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, ratio_or_zero
 from chemclass.algebra.pls.batch import Batch
-from chemclass.algebra.thresholds import ROUNDING_SD, NormalCurves, mean_and_sd
 
 _STOP = 1e-8
 _MOST_PASSES = 2000
@@ -30,8 +29,8 @@ class Components:
     scores : (models, components, rows)
         Of length 1 under the weights.
     y_loadings : (models, components, classes)
-    curves : each (models, components, classes)
-        Those of the model with that many components.
+    residual_squares : (models, components, 2, classes)
+        What is left of each class's column of Y, over its members and over the others.
     class_sizes : (models, classes)
     n_found, rank : (models,)
         The rank is exact where it ended the recursion, and otherwise an upper bound.
@@ -41,7 +40,7 @@ class Components:
 
     scores: Floats
     y_loadings: Floats
-    curves: NormalCurves
+    residual_squares: Floats
     class_sizes: Floats
     n_found: Ints
     rank: Ints
@@ -65,12 +64,7 @@ def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = Fa
         squares[:, a] = state.residual_squares
 
     scores, y_loadings = state.scores[:, 1:], y_loadings @ state.basis.T
-    class_totals = scores @ (state.dummy * state.weights).mT
-    curves = _normal_curves(class_totals, y_loadings, squares, state.sizes, batch.centred)
-    found = Components(scores, y_loadings, curves, state.sizes, state.n_found, state.rank(), u)
-    if (batch.intercept == 1).all():
-        _measure_tight_classes(found, batch, member)
-    return found
+    return Components(scores, y_loadings, squares, state.sizes, state.n_found, state.rank(), u)
 
 
 @cache
@@ -90,15 +84,15 @@ class _Recursion:
         self.weights = batch.weights[:, None]
         self.basis = _class_basis(member.shape[1], batch.centred)
         self.width = self.basis.shape[1]
-        self.dummy = member * batch.intercept[:, None]
-        self.sizes = np.vecdot(self.dummy, self.weights * batch.intercept[:, None])
+        dummy = member * batch.intercept[:, None]
+        self.sizes = np.vecdot(dummy, self.weights * batch.intercept[:, None])
         total = self.sizes.sum(axis=1, keepdims=True)
         # The starting column is chosen on the toolbox's Y, which is not centred.
         self.uncentred_excess = self.sizes**2 / total * batch.centred
         sides = np.stack([member, ~member], axis=1)
         self.sides = sides * ratio_or_zero(1.0, self.weights)[:, None]
 
-        self.residual = (self.basis.T @ self.dummy) * self.weights
+        self.residual = (self.basis.T @ dummy) * self.weights
         self.fitted_below = _Y_FITTED * total[:, 0]
         n_models, _, n_rows = self.residual.shape
         self.scores = np.empty((n_models, n_components + 1, n_rows))
@@ -234,42 +228,3 @@ def _passes(S: Floats, M: Floats, start: Floats, n_passes: int) -> tuple[Floats,
         more = min(8 * n_passes, _MOST_PASSES)
         last[~found] = _passes(S[~found], M[~found], start[~found], more)[1]
     return c[..., 0], last
-
-
-def _normal_curves(
-    class_totals: Floats, y_loadings: Floats, squares: Floats, sizes: Floats, centred: bool
-) -> NormalCurves:
-    """Give the responses' moments from each class's sums of scores and of squared residuals.
-
-    Within one side of a class the target is constant, so response and residual have the same
-    spread; and the residuals' spread does not drown in rounding when a model overfits.
-    """
-    sizes = sizes[:, None]
-    total = sizes.sum(axis=2, keepdims=True)
-    other_totals = class_totals.sum(axis=2, keepdims=True) - class_totals
-    moments = []
-    for membership, size, totals, side_squares in (
-        (1.0, sizes, class_totals, squares[:, :, 0]),
-        (0.0, total - sizes, other_totals, squares[:, :, 1]),
-    ):
-        sums = (totals * y_loadings).cumsum(axis=1)
-        residual_sums = size * (membership - centred * sizes / total) - sums
-        # Where Y is fitted to rounding, this difference is all error and would hide the spread.
-        residual_sums *= side_squares > 1e-20
-        moments += [sums / size, mean_and_sd(residual_sums, side_squares, size)[1]]
-    return NormalCurves(*moments)
-
-
-def _measure_tight_classes(found: Components, batch: Batch, member: Bools) -> None:
-    """Take the sd from the responses themselves where sums could not tell it from 0.
-
-    It matters, since an sd of 0 puts the threshold at the midpoint, and any other near its class.
-    """
-    for sd, side in ((found.curves.member_sd, member), (found.curves.other_sd, ~member)):
-        for model, g in np.argwhere(~sd.all(axis=1)):
-            # An array that all models share has a single entry.
-            counts = batch.weights[model % len(batch.weights)] * side[model % len(side), g]
-            scores = found.scores[model].repeat(counts.astype(np.intp), axis=1)
-            responses = (scores * found.y_loadings[model, :, g, None]).cumsum(axis=0)
-            exact = responses.std(axis=1, ddof=int(counts.sum() > 1))
-            sd[model, :, g] += (sd[model, :, g] == 0) * (exact > ROUNDING_SD) * exact

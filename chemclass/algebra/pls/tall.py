@@ -20,7 +20,7 @@ _MOST_FLOATS = 20_000_000
 
 def tall_components(
     X: Floats, shift: Floats, weights: Ints, codes: Ints, n_classes: int, kind: str, depth: int
-) -> Components | None:
+) -> tuple[Components, NormalCurves] | None:
     """Fit the folds with the given `weights`, or give None where this form is unsafe or no gain.
 
     The result's `scores` are coefficients: they turn a row [1, x − shift] into its scores.
@@ -49,7 +49,7 @@ def tall_components(
     blur = _RIDGE * np.matvec(np.square(coefficients), lengths).max()
     if blur > 1e-9 or blur > 1e-6 * np.minimum(curves.member_sd, curves.other_sd).min() ** 2:
         return None
-    return replace(found, scores=coefficients, curves=curves)
+    return replace(found, scores=coefficients), curves
 
 
 def tall_scores(coefficients: Floats, X: Floats, shift: Floats, rows: Ints) -> Floats:
