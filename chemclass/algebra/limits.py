@@ -1,11 +1,13 @@
 """Limits for Hotelling's T² and for the squared residual Q."""
 
 import numpy as np
-from scipy.special import fdtri, ndtri
+from scipy.special import chdtri, fdtri, ndtri
 
-from chemclass.algebra.arrays import Floats
+from chemclass.algebra.arrays import Floats, ratio_or_zero
 
 CONFIDENCE = 0.95
+# The customary cap of data-driven SIMCA: beyond it, χ² hardly changes shape.
+_MOST_FREEDOM = 250
 
 
 def t2_limit(n_samples: int, n_components: int, confidence: float = CONFIDENCE) -> float:
@@ -41,3 +43,30 @@ def empirical_limit(values: Floats) -> float:
     """
     rank = int(np.ceil(CONFIDENCE * (len(values) + 1)))
     return float(np.sort(values)[min(rank, len(values)) - 1])
+
+
+def chi_square_moments(values: Floats) -> tuple[Floats, Floats]:
+    """Fit a scaled χ² along the last axis; give its degrees of freedom N, and N / mean.
+
+    These are the moment estimates of Pomerantsev and Rodionova, J. Chemometrics 28, 429 (2014).
+    Values that are all 0 get no weight and no degrees of freedom.
+    """
+    inverse_mean = ratio_or_zero(1.0, values.mean(axis=-1))
+    spread = (values * inverse_mean[..., None]).var(axis=-1, ddof=1)
+    freedom = np.maximum(np.round(2 / np.maximum(spread, 2 / _MOST_FREEDOM)), 1)
+    return freedom * (inverse_mean > 0), freedom * inverse_mean
+
+
+def held_out_limit(distances: Floats, alpha: float, n_samples: int) -> Floats:
+    """Give the distance that a share alpha of new samples exceed, from held-out ones (…, rows).
+
+    A new sample exceeds the k-th largest of n with chance k / (n + 1); replicates count once in
+    `n_samples`. Where even the largest is exceeded too often, a fitted χ² gives the further tail.
+    """
+    n_rows = distances.shape[-1]
+    rank = np.clip((1 - alpha) * (n_samples + 1) * n_rows / n_samples, 1, n_rows)
+    limit = np.quantile(distances, (rank - 1) / (n_rows - 1), axis=-1)
+    freedom = np.maximum(chi_square_moments(distances)[0], 1)
+    reached = max(alpha, 1 / (n_samples + 1))
+    further: Floats = limit * chdtri(freedom, alpha) / chdtri(freedom, reached)
+    return further

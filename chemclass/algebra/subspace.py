@@ -4,23 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints, Preparation, pieces, ratio_or_zero
+from chemclass.algebra.arrays import Floats, Ints, Preparation, pieces
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.projection import Projection
 from chemclass.storage import stored
 
 _BLOCK = 250_000
-# The customary cap of data-driven SIMCA: beyond it, χ² hardly changes shape.
-_MOST_FREEDOM = 250
 
 
-@stored("subspace", "preprocessing pca counts weights summed")
+@stored("subspace", "preprocessing pca counts weights summed new_q_limits")
 @dataclass(frozen=True, eq=False)
 class Subspace:
     """A class's PCA, and how each candidate count of components makes a distance of T² and Q.
 
     `weights` (2, candidates) multiply T² and Q. The distance is then their sum if `summed`, as in
-    data-driven SIMCA, and otherwise their hypotenuse.
+    data-driven SIMCA, and otherwise their hypotenuse. `new_q_limits` are the 95% limits of a
+    new member's Q, where those were found from held-out rows.
     """
 
     preprocessing: Preparation
@@ -28,6 +27,7 @@ class Subspace:
     counts: Ints
     weights: Floats
     summed: bool = False
+    new_q_limits: Floats | None = None
 
     def project(self, X: Floats) -> Projection:
         """Place raw rows on as many components as the largest candidate has."""
@@ -50,18 +50,9 @@ class Subspace:
 
     def responses(self, X: Floats) -> Floats:
         """Give minus the distance, as candidates × rows."""
-        t2, q = self.parts(X)
-        distances: Floats = t2 + q if self.summed else np.hypot(t2, q)
-        return -distances
+        return -self.distances(self.parts(X))
 
-
-def chi_square_moments(values: Floats) -> tuple[Floats, Floats]:
-    """Fit a scaled χ² along the last axis; give its degrees of freedom N, and N / mean.
-
-    These are the moment estimates of Pomerantsev and Rodionova, J. Chemometrics 28, 429 (2014).
-    Values that are all 0 get no weight and no degrees of freedom.
-    """
-    inverse_mean = ratio_or_zero(1.0, values.mean(axis=-1))
-    spread = (values * inverse_mean[..., None]).var(axis=-1, ddof=1)
-    freedom = np.maximum(np.round(2 / np.maximum(spread, 2 / _MOST_FREEDOM)), 1)
-    return freedom * (inverse_mean > 0), freedom * inverse_mean
+    def distances(self, parts: Floats) -> Floats:
+        """Join the weighted T² and Q."""
+        distances: Floats = parts.sum(axis=0) if self.summed else np.hypot(*parts)
+        return distances

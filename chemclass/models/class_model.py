@@ -1,6 +1,7 @@
 """What class models share: each class is learnt from its own rows, and accepts or rejects."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.density import Density
+from chemclass.algebra.folds import folds_from_numbers
 from chemclass.algebra.subspace import Subspace
 from chemclass.errors import Argument, InputError
 from chemclass.measures import codes_in
@@ -30,6 +32,8 @@ if TYPE_CHECKING:
 Space = TypeVar("Space", Subspace, Density)
 DEFAULT_ALPHA = 0.05
 UNNAMED = "target"
+# Limits come from 20 folds up to 50 samples, 10 folds at 100, and 5 from 200 on.
+_FOLDS_BY_SAMPLES = 1000
 
 
 def target_and_rest(target: Any) -> NDArray[Any]:
@@ -74,6 +78,34 @@ class ClassModel(Classifier, Generic[Space]):
     def _new_preprocessing(self, X: Floats) -> tuple[Preprocessing, Floats]:
         steps = self._own_steps()[len(self._door_steps()) :]
         return Preprocessing.learn(X, steps, self.scaling, self._names_)
+
+    def _held_out(
+        self,
+        members: Floats,
+        groups: Ints | None,
+        measure: Callable[[Floats, Floats], Floats],
+        subject: str,
+    ) -> tuple[Floats, int]:
+        """Join `measure(training rows, held-out rows)` over folds of one class, on the last axis.
+
+        Also give the number of samples behind them. A fold that cannot be fitted is passed over.
+        """
+        units = np.arange(len(members))
+        if groups is not None:
+            units = np.unique(groups, return_inverse=True)[1]
+        # The more samples there are, the less a model changes for lack of a fold.
+        n_folds = int(np.clip(_FOLDS_BY_SAMPLES // (units.max() + 1), 5, 20))
+        found, n_samples = [], 0
+        for fold in folds_from_numbers(units % n_folds) if units.any() else []:
+            with suppress(RankError):
+                found.append(measure(np.delete(members, fold.test, axis=0), members[fold.test]))
+                n_samples += len(set(units[fold.test].tolist()))
+        if n_samples < 2:
+            raise RankError(
+                f"No limit for new samples can be found for {subject}: too few of them differ, "
+                "replicates aside. Add other samples."
+            )
+        return np.concatenate(found, axis=-1), n_samples
 
     def _preference(self, responses: Floats) -> Floats:
         """Measure each response by its own class's threshold, since each has its own scaling."""

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
-from chemclass.algebra import limits
 from chemclass.algebra.arrays import Floats, ratio_or_zero
+from chemclass.algebra.limits import chi_square_moments, q_limit
 from chemclass.algebra.pca import Pca
-from chemclass.algebra.subspace import Subspace, chi_square_moments
+from chemclass.algebra.subspace import Subspace
 from chemclass.models.subspace_model import SubspaceModel
 from chemclass.steps.chain import RowTreatment
 from chemclass.storage import stored
@@ -69,23 +69,25 @@ class SIMCA(SubspaceModel):
         row_treatment: RowTreatment = "none",
         target: Any = None,
         alpha: float | None = None,
+        limits: str = "held-out",
     ) -> None:
         self.n_components = n_components
         self.scaling = scaling
         self.row_treatment = row_treatment
         self.target = target
         self.alpha = alpha
+        self.limits = limits
 
     def _most_components(self, pca: Pca) -> int:
         # Q needs residuals for its limit, unless the components span all variables and Q is 0.
         return min(super()._most_components(pca), pca.rank - (pca.rank < len(pca.loadings)))
 
     def _with_distance(self, space: Subspace) -> Subspace:
-        q_limits = np.array([limits.q_limit(space.pca.eigenvalues[a:]) for a in space.counts])
+        q_limits = np.array([q_limit(space.pca.eigenvalues[a:]) for a in space.counts])
         return replace(space, weights=np.array([space.weights[0], ratio_or_zero(1.0, q_limits)]))
 
-    def _at_level(self, space: Subspace, members: Floats, alpha: float) -> tuple[Subspace, Floats]:
-        freedom, factors = chi_square_moments(space.parts(members))
+    def _at_level(self, space: Subspace, parts: Floats, alpha: float) -> tuple[Subspace, Floats]:
+        freedom, factors = chi_square_moments(parts)
         summed = replace(space, weights=space.weights * factors, summed=True)
         return summed, chdtri(freedom.sum(axis=0), alpha)
 

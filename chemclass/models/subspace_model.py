@@ -1,17 +1,20 @@
 """What SIMCA and UNEQ share: a PCA of each class, and the toolbox's threshold on its distance."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass import inputs
-from chemclass.algebra import limits
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
+from chemclass.algebra.limits import CONFIDENCE, held_out_limit, t2_limit
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.subspace import Subspace
 from chemclass.measures import balanced_threshold, sweep_rates
+from chemclass.measures.checks import check_option
 from chemclass.measures.labels import class_position
 from chemclass.models.class_model import ClassModel
 from chemclass.models.diagnostics import Diagnostics
@@ -31,6 +34,7 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
     """Base of SIMCA and UNEQ, which differ in the distance and in its limit at a given alpha."""
 
     n_components: int
+    limits: str
     tuned_parameter = "n_components"
     tuned_values = range(1, 21)
     response_name = "minus distance"
@@ -42,13 +46,34 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
         """Turn the distance T² / its 95% limit into this method's, as the toolbox defines it."""
         return space
 
-    def _at_level(self, space: Subspace, members: Floats, alpha: float) -> tuple[Subspace, Floats]:
-        """Give the model, and each candidate's distance that a share alpha of members exceed."""
+    def _at_level(self, space: Subspace, parts: Floats, alpha: float) -> tuple[Subspace, Floats]:
+        """Give the model for members with these weighted T² and Q, and its published limits."""
         raise NotImplementedError
+
+    def _held_out_parts(self, counts: Ints, train: Floats, held_out: Floats) -> Floats:
+        """Give T² and Q on a model of `train`, which has as many components as it can take."""
+        preprocessing, scaled = self._new_preprocessing(train)
+        pca = Pca.learn(scaled, counts.max())
+        if not pca.rank:
+            raise RankError("The training rows are all alike.")
+        unweighted = np.ones((2, len(counts)))
+        return Subspace(preprocessing, pca, counts.clip(max=pca.rank), unweighted).parts(held_out)
+
+    def _at_held_out_level(
+        self, space: Subspace, members: Floats, groups: Ints | None, alpha: float, subject: str
+    ) -> tuple[Subspace, Floats]:
+        """Training rows lie closer to their own model than new ones do, so set limits without."""
+        measure = partial(self._held_out_parts, space.counts)
+        parts, n_samples = self._held_out(members, groups, measure, subject)
+        space = self._at_level(space, parts * space.weights[..., None], alpha)[0]
+        cuts = held_out_limit(space.distances(parts * space.weights[..., None]), alpha, n_samples)
+        q_limits = held_out_limit(parts[1], 1 - CONFIDENCE, n_samples)
+        return replace(space, new_q_limits=q_limits), cuts
 
     def check_settings(self) -> None:
         super().check_settings()
         inputs.whole_number("n_components", self.n_components)
+        check_option("limits", self.limits, ("held-out", "training"))
 
     def _learn_class(
         self,
@@ -66,13 +91,17 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
         counts = np.array([count for count in values if count <= most])
         if not len(counts):
             raise RankError.for_components(values[0], most, subject)
-        weights = np.array([(1 / limits.t2_limit(len(members), a), 0.0) for a in counts]).T
+        weights = np.array([(1 / t2_limit(len(members), a), 0.0) for a in counts]).T
         space = self._with_distance(Subspace(preprocessing, pca, counts, weights))
-        if alpha is not None:
-            space, cuts = self._at_level(space, members, alpha)
-            return space, -cuts
-        sweeps = (distance_sweep(member, -responses) for responses in space.responses(X))
-        return space, -np.array([balanced_threshold(*sweep) for sweep in sweeps])
+        if alpha is None:
+            sweeps = (distance_sweep(member, -responses) for responses in space.responses(X))
+            cuts = np.array([balanced_threshold(*sweep) for sweep in sweeps])
+        elif self.limits == "training":
+            space, cuts = self._at_level(space, space.parts(members), alpha)
+        else:
+            own = None if groups is None else groups[member]
+            space, cuts = self._at_held_out_level(space, members, own, alpha, subject)
+        return space, -cuts
 
     def _preference(self, responses: Floats) -> Floats:
         """Measure each distance by its own class's limit."""
@@ -91,6 +120,12 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
         names = space.preprocessing.rows.names(self.kept_variables_)
         known = (scores[g], self.classes_[[g] * len(scores[g])]) if scores else ()
         return Latent.of_pca(space.preprocessing, space.pca, int(space.counts[0]), names, *known)
+
+    def _q_limit(self, latent: Latent, training: bool) -> float:
+        space = next(s for s in self.class_models_ if s.preprocessing is latent.scaling)
+        if training or space.new_q_limits is None:
+            return super()._q_limit(latent, training)
+        return float(space.new_q_limits[0])
 
     def _screened(self, X: ArrayLike, kind: str) -> Diagnostics | None:
         return self.diagnostics(X, kind) if len(self.class_models_) == 1 else None

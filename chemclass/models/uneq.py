@@ -56,15 +56,17 @@ class UNEQ(SubspaceModel):
         row_treatment: RowTreatment = "none",
         target: Any = None,
         alpha: float | None = None,
+        limits: str = "held-out",
     ) -> None:
         self.n_components = n_components
         self.scaling = scaling
         self.row_treatment = row_treatment
         self.target = target
         self.alpha = alpha
+        self.limits = limits
 
-    def _at_level(self, space: Subspace, members: Floats, alpha: float) -> tuple[Subspace, Floats]:
-        n = len(members)
+    def _at_level(self, space: Subspace, parts: Floats, alpha: float) -> tuple[Subspace, Floats]:
+        n = parts.shape[-1]
         # A new sample also carries the error of the training mean, hence (n + 1) / n.
         cuts = np.array([t2_limit(n, a, 1 - alpha) for a in space.counts]) * (n + 1) / n
         return space, cuts * space.weights[0]

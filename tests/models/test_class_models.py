@@ -35,14 +35,8 @@ def autoscaled(rows, training):
     return (rows - training.mean(axis=0)) / training.std(axis=0, ddof=1)
 
 
-def expected_failures(model):
-    reason = "it expects a model of one class to accept every sample, which is not its job"
-    return {"check_classifiers_one_label": reason} if isinstance(model, SIMCA) else {}
-
-
 @parametrize_with_checks(
     [SIMCA(), UNEQ(), PotentialFunctions(), PotentialFunctions(n_components=None)],
-    expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -55,7 +49,8 @@ def test_data_driven_simca_equals_ddsimca(scaling, n_rows):
     table.insert(0, "Class", Y)
     theirs = ddsimca(table[:n_rows], 6, scale=scaling == "auto").predict(table, alpha=0.1)
     for count in range(1, 7):
-        model, expected = SIMCA(count, scaling, alpha=0.1).fit(X[:n_rows]), theirs.as_df(count)
+        model = SIMCA(count, scaling, alpha=0.1, limits="training").fit(X[:n_rows])
+        expected = theirs.as_df(count)
         assert_allclose(model.distances(X)[:, 0], expected["f"], rtol=1e-8)
         assert_allclose(-model.thresholds_[0], theirs.outcomes["eCrit"][count - 1])
         assert_array_equal(model.accepted(X)[:, 0], expected["decision"] == "in")
