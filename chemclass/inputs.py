@@ -85,11 +85,18 @@ def finite_values(
         suspect = not np.vdot(X, X) < LARGEST_VALUE**2
     if suspect:
         if not gaps:
-            filling = Argument("row_treatment", "impute")
-            refuse(np.isnan(X), "Fill it in, drop the row, or use ", filling, ".")
+            refuse(
+                np.isnan(X),
+                "Fill it in, drop the row, or use ",
+                Argument("row_treatment", "halfmin"),
+                " for values below the detection limit, or ",
+                Argument("row_treatment", "impute"),
+                " for values missing by accident.",
+            )
         refuse(np.abs(X) > LARGEST_VALUE, f"Values must be finite and within ±{LARGEST_VALUE:g}.")
     if positive:
-        refuse(X <= 0, "log10 needs positive values: use half the detection limit, say.")
+        taking_zeros = Argument("row_treatment", "log")
+        refuse(X <= 0, "log10 needs positive values; ", taking_zeros, " takes zeros too.")
     return X
 
 

@@ -21,7 +21,13 @@ class FirstDerivative(AxisStep):
     usage = "der1"
 
     def _along(self, X: Floats) -> Floats:
-        return np.asarray(np.gradient(X, axis=1))
+        slopes = np.empty(X.shape)
+        # One run through all rows is far faster than np.gradient. It spoils only their ends.
+        run = X.ravel()
+        np.subtract(run[2:], run[:-2], out=slopes.ravel()[1:-1])
+        slopes[:, 0], slopes[:, -1] = 2 * (X[:, 1] - X[:, 0]), 2 * (X[:, -1] - X[:, -2])
+        slopes *= 0.5
+        return slopes
 
 
 @stored("der2")

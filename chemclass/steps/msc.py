@@ -11,6 +11,15 @@ from chemclass.storage import stored
 class MSC(Step):
     """Multiplicative scatter correction: (x − a) / b, from the line x ≈ a + b · training mean.
 
+    Attributes
+    ----------
+    reference_ : ndarray of shape (n_variables,)
+        The mean of the training rows.
+
+    References
+    ----------
+    Geladi, MacDougall and Martens, Appl. Spectrosc. 39, 491 (1985).
+
     Examples
     --------
     >>> from chemclass.steps import MSC

@@ -18,7 +18,7 @@ class Range(Step):
 
     Parameters
     ----------
-    limits : sequence of (low, high)
+    limits : sequence of (low, high), default=the whole axis
         The parts, ends included, in the units of the column names. Columns without names count
         from 1.
 

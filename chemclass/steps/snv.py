@@ -11,6 +11,10 @@ from chemclass.storage import stored
 class SNV(Step):
     """Standard normal variate: each row less its mean, over its sd. A flat row becomes 0.
 
+    References
+    ----------
+    Barnes, Dhanoa and Lister, Appl. Spectrosc. 43, 772 (1989).
+
     Examples
     --------
     >>> from chemclass.steps import SNV
