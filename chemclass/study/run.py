@@ -7,6 +7,7 @@ from chemclass.inputs import whole_number
 from chemclass.io.dataset import Dataset
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
+from chemclass.models.plsda import PLSDA
 from chemclass.replicates import UNGROUPED
 from chemclass.steps.base import takes_gaps
 from chemclass.steps.chain import parse_steps, spelt
@@ -16,6 +17,7 @@ from chemclass.study.holdout import with_test_set
 from chemclass.study.labels import as_label
 from chemclass.study.result import Result
 from chemclass.study.settings import Study
+from chemclass.validation.preference import Prefer
 from chemclass.validation.search import Search
 from chemclass.validation.splitters import SPLITTERS
 
@@ -76,6 +78,9 @@ def _model_and_search(study: Study, train: Dataset) -> tuple[Classifier, dict[st
         grid["row_treatment"] = treatments
         if tuned and not is_open:
             grid[tuned] = [getattr(model, tuned)]
+    has_rule = isinstance(model, PLSDA) and "assignment" in model.get_params()
+    if is_open and has_rule and not study.given().keys() & {"assignment", "threshold"}:
+        grid["assignment"] = Prefer("bayes", over="lda")
     choosing = {"grid": grid or None, "max_components": study.max_components}
     return model, choosing if is_open or grid else None
 

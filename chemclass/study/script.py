@@ -1,5 +1,6 @@
 """The Python lines that repeat an analysis."""
 
+import dataclasses
 import inspect
 import math
 import re
@@ -92,7 +93,8 @@ class Script:
             return "{" + ", ".join(f"{write(k)}: {write(v)}" for k, v in value.items()) + "}"
         if hasattr(value, "__name__"):
             return self._imported(value)
-        if hasattr(value, "get_params") or hasattr(value, "get_n_splits"):
+        known = hasattr(value, "get_params") or hasattr(value, "get_n_splits")
+        if known or dataclasses.is_dataclass(value):
             return self._constructed(value)
         raise _UnwritableError
 

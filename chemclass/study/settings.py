@@ -51,7 +51,11 @@ class Study:
         action="append",
     )
     assignment: str | None = _parameter(
-        "--assign", "bayes (default), max or argmax", metavar="RULE", type=str.lower
+        "--assign",
+        "bayes, lda, max or argmax (default: bayes; lda if the components are chosen and it is "
+        "clearly better)",
+        metavar="RULE",
+        type=str.lower,
     )
     target: str | None = _parameter(
         "--target", "the one class that a class model models", metavar="CLASS"

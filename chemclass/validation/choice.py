@@ -49,13 +49,13 @@ class Chooser:
 
         Wherever the last count of an open range is the best, the range is doubled.
         """
-        found = self._scored(measure(line, np.arange(count)))
+        found = self._scored(line, measure(line, np.arange(count)))
         while line.open_ended and line.size < MOST_COMPONENTS:
             at_end = _first_within(found.losses, found.losses.min(axis=-1)) == line.size - 1
             if not at_end.any():
                 break
             line, some = line.further(), np.flatnonzero(at_end.any(axis=1))
-            further = self._scored(measure(line, some))
+            further = self._scored(line, measure(line, some))
             tables = [
                 _stacked([old, new[:1]], 0)[:-1] for old, new in zip(found, further, strict=True)
             ]
@@ -64,18 +64,19 @@ class Chooser:
             found = Scores(*tables)
         return found
 
-    def _scored(self, tallies: Sequence[Tally]) -> Scores:
-        losses, errors = [], []
+    def _scored(self, line: Line, tallies: Sequence[Tally]) -> Scores:
+        losses, errors, needed = [], [], self.one_se or line.challenges
         for tally in tallies:
             kept = np.s_[:, None, : tally.advisable]
             losses.append(as_loss(self.criterion, tally.statistic(self.criterion))[kept])
-            errors.append(tally.standard_error(self.criterion)[kept] if self.one_se else losses[-1])
+            errors.append(tally.standard_error(self.criterion)[kept] if needed else losses[-1])
         return Scores(_stacked(losses, 1), _stacked(errors, 1))
 
     def choose(self, lines: Sequence[Line], scores: Sequence[Scores]) -> tuple[Ints, Ints]:
         """Give the line and the place in it, each as (labellings, training sets).
 
-        Of equally good candidates, the earliest in its line wins, and then the earliest line.
+        Of equally good candidates, the earliest in its line wins, and then the earliest line. A
+        line that passes over a preferred value must be better by more than its standard error.
         """
         owners, places = np.array(
             [(i, j) for i, found in enumerate(scores) for j in range(found.losses.shape[-1])]
@@ -85,12 +86,43 @@ class Chooser:
         losses, errors = (
             np.concatenate(part, -1)[..., order] for part in zip(*scores, strict=True)
         )
-        limit = losses.min(axis=-1)
-        if self.one_se:
-            best = _first_within(losses, limit)[..., None]
-            limit += np.nan_to_num(np.take_along_axis(errors, best, -1)[..., 0])
+        challengers = np.array([line.challenges for line in lines])[owners[order]]
+        if challengers.any():
+            own, others = (np.where(side, losses, np.inf) for side in (~challengers, challengers))
+            clearly = _within_one_error(others, errors) < own.min(axis=-1) - _TIE
+            losses = np.where(clearly[..., None], others, own)
+        limit = _within_one_error(losses, errors) if self.one_se else losses.min(axis=-1)
         chosen = order[_first_within(losses, limit)]
         return owners[chosen], places[chosen]
+
+    def contest(self, lines: Sequence[Line], scores: Sequence[Scores]) -> tuple[str, ...]:
+        """Say how the preferred values fared against the others, on a single training set."""
+        bests: dict[bool, tuple[float, float, Line]] = {}
+        for line, (losses, errors) in zip(lines, scores, strict=True):
+            place = int(_first_within(losses, losses.min(axis=-1))[0, 0])
+            if losses[0, 0, place] < bests.get(line.challenges, [np.inf])[0]:
+                bests[line.challenges] = losses[0, 0, place], errors[0, 0, place], line
+        if len(bests) < 2:
+            return ()
+        (own, _, preferred), (other, error, challenger) = bests[False], bests[True]
+        first, second = (
+            ", ".join(f"{name} {shown(line.settings[name])}" for name, _ in line.preferences)
+            for line in (preferred, challenger)
+        )
+        won = lines[self.choose(lines, scores)[0][0, 0]].challenges
+        own, other = as_loss(self.criterion, [own, other])
+        return (
+            f"Chose {second if won else first}: the best {STATISTICS[self.criterion]} is {own:.3f} "
+            f"with {first}, and {other:.3f} with {second}, which is {'' if won else 'not '}better "
+            f"by more than one standard error ({error:.3f}).",
+        )
+
+
+def _within_one_error(losses: Floats, errors: Floats) -> Floats:
+    """Give the least loss plus its standard error."""
+    least: Floats = losses.min(axis=-1)
+    best = _first_within(losses, least)[..., None]
+    return least + np.nan_to_num(np.take_along_axis(errors, best, -1)[..., 0], posinf=0.0)
 
 
 def _first_within(losses: Floats, limit: Floats) -> Ints:

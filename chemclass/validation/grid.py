@@ -10,6 +10,7 @@ from chemclass.inputs import whole_number
 from chemclass.models.protocol import Adapted, adapt
 from chemclass.steps.base import Step
 from chemclass.steps.chain import spelt
+from chemclass.validation.preference import Prefer
 
 MOST_COMPONENTS = 1000
 MOST_SETTINGS = 10_000
@@ -45,6 +46,13 @@ class Line:
     grid: Grid | None
     #: Whether the grid is a default range of counts, beyond which a search may look.
     open_ended: bool = False
+    #: The settings that have a preferred value.
+    preferences: tuple[tuple[str, Prefer], ...] = ()
+
+    @property
+    def challenges(self) -> bool:
+        """Whether the line passes over a preferred value, and so must win by a margin."""
+        return any(self.settings[name] is not given.value for name, given in self.preferences)
 
     @property
     def size(self) -> int:
@@ -115,6 +123,7 @@ class Space:
                 "Leave it out, and list the values to try.",
             )
         varied = {name for line in lines for name in line.parameters(0)}
+        varied = varied - {name for line in lines for name, _ in line.preferences} or varied
         return cls(tuple(lines), parameter or (varied.pop() if len(varied) == 1 else None), guessed)
 
 
@@ -157,7 +166,9 @@ def _lines(model: Adapted, grid: Any, max_components: int | None, argument: str)
         )
         if not table[name]:
             raise InputError(Argument(argument), f" has no values: list those of {name} to try.")
-    inner = table.pop(model.tuned) if _are_numbers(table.get(model.tuned)) else None
+    preferences = tuple((name, given) for name, given in grid.items() if isinstance(given, Prefer))
+    shares = _are_numbers(table.get(model.tuned)) and model.tuned not in dict(preferences)
+    inner = table.pop(model.tuned) if shares else None
     for number, values in enumerate(product(*table.values())):
         if number == MOST_SETTINGS:
             raise InputError(Argument("grid"), f" has over {number:,} combinations: give fewer.")
@@ -165,15 +176,15 @@ def _lines(model: Adapted, grid: Any, max_components: int | None, argument: str)
         own = adapt(model.configured(settings)) if settings else model
         own.final.check_settings()
         if own.tuned is None or own.tuned in settings:
-            yield Line(settings, own, None)
+            yield Line(settings, own, None, False, preferences)
         elif inner is not None:
             if own.tuned.endswith("n_components"):
                 inner = sorted({whole_number("values", v, most=MOST_COMPONENTS) for v in inner})
-            yield Line(settings, own, Grid(own.tuned, tuple(inner)))
+            yield Line(settings, own, Grid(own.tuned, tuple(inner)), False, preferences)
         else:
             limit = max_components if own.tuned.endswith("n_components") else None
             counts = limit is None and isinstance(own.final.tuned_values, range)
-            yield Line(settings, own, make_grid(own, limit), counts)
+            yield Line(settings, own, make_grid(own, limit), counts, preferences)
 
 
 def _are_numbers(values: list[Any] | None) -> bool:

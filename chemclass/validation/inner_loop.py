@@ -14,7 +14,7 @@ from chemclass.errors import Message
 from chemclass.models.predictions import Predictions
 from chemclass.validation.choice import Chooser, Scores, try_lines
 from chemclass.validation.data import Data, prepared
-from chemclass.validation.grid import Line, Space
+from chemclass.validation.grid import Line, Space, shown
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import Plan, SmallClassError, checked, is_dealt, make_plan
@@ -79,7 +79,14 @@ class InnerLoop:
     def describe(self, outer: Plan) -> str:
         inner = f"inner_cv={self.cv!r}" if self.cv is not None else "stratified inner folds"
         inner = "the other folds" if self.reuses(outer) else inner
-        return f"{outer.description}; {self.space.parameter} chosen by {self.chooser} on {inner}"
+        chosen = f"{self.space.parameter} chosen by {self.chooser} on {inner}"
+        preferences = dict(pair for line in self.space.lines for pair in line.preferences)
+        for name, (first, *others) in preferences.items():
+            rivals = " or ".join(map(shown, others))
+            chosen += (
+                f"; {name} {shown(first)} unless {rivals} is better by over one standard error"
+            )
+        return f"{outer.description}; {chosen}"
 
     def prepared(self, data: Data) -> tuple[Self, Data]:
         """Treat X once for all that follows, if all candidates share the treatment."""

@@ -236,12 +236,15 @@ def select(
     lines, found, notes = try_lines(space, _measured, (data, plan, chooser, n_jobs), n_jobs)
     scores, tallies = zip(*found, strict=True)
     winner = tuple(int(part[0, 0]) for part in chooser.choose(lines, scores))
-    if len(space.lines) == 1 and space.named in (None, lines[0].grid and lines[0].grid.parameter):
-        rows = [(0, place) for place in range(tallies[0].advisable)]
+    best = lines[winner[0]]
+    alone = len(space.lines) == 1 or all(len(n.settings) == len(n.preferences) for n in lines)
+    if alone and space.named in (None, best.grid and best.grid.parameter) and best.size > 1:
+        rows = [(winner[0], place) for place in range(tallies[winner[0]].advisable)]
     else:
         own = [chooser.choose([line], [s])[1][0, 0] for line, s in zip(lines, scores, strict=True)]
         rows = [(i, winner[1] if i == winner[0] else int(place)) for i, place in enumerate(own)]
     statistics = [tally.statistics() for tally in tallies]
+    notes = chooser.contest(lines, scores) + notes
     return Selection(
         space.parameter,
         tuple(lines[i].parameters(place) for i, place in rows),
