@@ -16,6 +16,7 @@ from chemclass.replicates import find_replicates, neighbour_notes
 from chemclass.validation.data import Data
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
+from chemclass.validation.kept import KeptVariables
 from chemclass.validation.plan import Plan, make_plan
 
 
@@ -147,6 +148,7 @@ def held_out_evaluation(
         "folds": joined("fold_numbers"),
         "unit_responses": None if shift is None else (responses + shift).T,
         "response_name": adapt(model).final.response_name,
+        "kept": KeptVariables._of(data, runs),
         "notes": notes + plan.notes + plan.auc_notes(data, runs[0][1].follows_shares),
     }
     return Evaluation(

@@ -26,6 +26,7 @@ from chemclass.measures.design import Design, DesignedClassParam
 from chemclass.measures.statements import chance_verdict, interval_method
 from chemclass.models.predictions import Predictions
 from chemclass.validation.grid import shown
+from chemclass.validation.kept import KeptVariables
 from chemclass.validation.statistics import STATISTICS, Tally, squared_errors, total_squares
 
 if TYPE_CHECKING:
@@ -87,6 +88,7 @@ class Evaluation(Printed):
     chosen: NDArray[Any] | None = None
     chosen_params: tuple[dict[str, Any], ...] = ()
     notes: tuple[str, ...] = ()
+    kept: KeptVariables | None = None
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
