@@ -239,8 +239,10 @@ def _first_full_row(grid: Grid) -> int:
     filled = (~np.isnan(cells)).sum(axis=1)
     # A row of numbers with gaps is a sample, however few they are.
     numbers = np.isfinite(cells).sum(axis=1)
-    is_sample = (numbers > 1) | ((numbers == 1) & (filled == 1))
-    return int(np.argmax((2 * filled > np.percentile(filled, 75, method="lower")) | is_sample))
+    is_full = (numbers > 1) | ((numbers == 1) & (filled == 1))
+    # A header may leave the cell above the names empty, which is half of a narrow one.
+    is_full |= np.isnan(cells[:, 0]) & (filled == cells.shape[1] - 1) & (filled > 0)
+    return int(np.argmax((2 * filled > np.percentile(filled, 75, method="lower")) | is_full))
 
 
 @np.errstate(all="ignore")

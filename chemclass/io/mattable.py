@@ -25,6 +25,7 @@ from chemclass.io.wording import counted, listed, quoted
 
 # Y(:,2), or Y(:,2:end) and Y(:,1:3) for several.
 _INDEXED = re.compile(r"\s*(.+?)\s*\(\s*:\s*,\s*(\d+|end)\s*(?::\s*(\d+|end)\s*)?\)\s*")
+_RANGE = re.compile(r"[^:(]+:[^:]+")
 _AXIS_NAME = re.compile(r"wave|^w[ln]|axis|ppm|shift|lambda|freq|nm$|cm_?1?$|^mz|^var", re.I)
 
 
@@ -55,8 +56,8 @@ class Workspace:
     def columns(self, name: Name, argument: str) -> list[Column]:
         """Return a vector, the columns of a matrix, or a table's column given as T.name."""
         known = self.resolve(name)
-        if known is None and (indexed := self._indexed(name, argument)):
-            return indexed
+        if part := self.part(name, argument):
+            return [(f"{part[0]}({j + 1})", self.values[part[0]][:, j]) for j in part[1]]
         owner, _, field = str(name).partition(".")
         if known is None and (frame := self.resolve(owner)) in self.frames:
             table = self.table(_frame_columns(self.frames[frame]))
@@ -80,21 +81,21 @@ class Workspace:
             )
         return [(known, vector)]
 
-    def _indexed(self, name: Name, argument: str) -> list[Column]:
-        """Return the columns that a name such as Y(:,1) stands for."""
-        if not (match := _INDEXED.fullmatch(str(name))):
-            return []
-        whole = self.columns(match[1], argument)
-        first, last = (
-            len(whole) if k == "end" else int(k) for k in (match[2], match[3] or match[2])
-        )
-        if not 1 <= first <= last <= len(whole):
+    def part(self, name: Name | None, argument: str) -> tuple[str, range] | None:
+        """Return the matrix and its columns, from 0, that a name such as Y(:,1) stands for."""
+        match = _INDEXED.fullmatch(str(name))
+        known = match and self.resolve(match[1])
+        if not (match and known and _is_matrix(self.values[known])):
+            return None
+        size = self.values[known].shape[1]
+        first, last = (size if k == "end" else int(k) for k in (match[2], match[3] or match[2]))
+        if not 1 <= first <= last <= size:
             raise InputError(
-                f"{self.source}: {quoted(match[1])} has {counted(len(whole), 'column')}, so ",
+                f"{self.source}: {quoted(known)} has {counted(size, 'column')}, so ",
                 Argument(argument),
                 f" cannot be {match[0]}.",
             )
-        return whole[first - 1 : last]
+        return known, range(first - 1, last)
 
     def sample_table(self, label: Name | None) -> Table:
         """Return a workspace that only describes samples: its table, or its vectors."""
@@ -172,8 +173,12 @@ def read_mat_table(
     that of the samples in the metadata.
     """
     space = Workspace(path)
-    names = as_names(x)
-    data = space.resolve(names[0]) if len(names) == 1 else None
+    names, ranges = as_names(x), []
+    if not space.frames:
+        ranges = [name for name in split_names(x) if _RANGE.fullmatch(name)]
+        names = [name for name in split_names(x) if name not in ranges]
+    part = space.part(names[0], "x") if len(names) == 1 else None
+    data = part[0] if part else space.resolve(names[0]) if len(names) == 1 else None
     y = roles["y"]
     if data is None and space.resolve(y) is None and y is not None:
         owner = space.resolve(str(y).partition(".")[0])
@@ -184,6 +189,7 @@ def read_mat_table(
         data = next(iter(space.objects))
     own = _described(space.objects[data]) if data in space.objects else []
     inside = set(map(name_key, [*space.frames.get(data or "", ()), *dict(own)]))
+    parts = [found for role, name in roles.items() if (found := space.part(name, role))]
     vectors: dict[str, Column] = {}
     roles = dict(roles)
     for role, name in roles.items():
@@ -203,12 +209,24 @@ def read_mat_table(
     data = data or _only_fit(space, count, width, samples_in)
     if data in space.frames:
         return space.table(_frame_columns(space.frames[data]) + extra), x, roles
-    if data in space.objects:
-        return _object_table(space, data, extra), None, roles
-    table = _matrix_table(
-        space, data, extra, samples_in, count or expected, width, "id" not in vectors
+    if data in space.objects and not part:
+        return _object_table(space, data, extra), ranges or None, roles
+    matrix = _real_matrix(space, data)
+    # A column that serves as the class is no variable, even if `x` spans it.
+    taken = {j for name, columns in parts if name == data for j in columns}
+    kept = [j for j in (part[1] if part else range(matrix.shape[1])) if j not in taken]
+    if not kept:
+        raise InputError(f"{space.source}: ", Argument("x"), " leaves no column but the classes.")
+    count = count or expected
+    across = (
+        len(matrix) != count == matrix.shape[1]
+        if count
+        else len(matrix) == width != matrix.shape[1]
     )
-    return table, None, roles
+    if not (part or taken) and (samples_in == "columns" or (samples_in is None and across)):
+        matrix, kept = matrix.T, list(range(len(matrix)))
+    table = _matrix_table(space, matrix, kept, extra, "id" not in vectors)
+    return replace(table, source=f"{space.source}, {data}"), ranges or None, roles
 
 
 def split_names(names: Names | None) -> list[str]:
@@ -318,21 +336,9 @@ def _only_fit(
 
 
 def _matrix_table(
-    space: Workspace,
-    name: str,
-    extra: list[Column],
-    samples_in: str | None,
-    expected: int | None,
-    width: int | None,
-    find_ids: bool,
+    space: Workspace, matrix: NDArray[Any], kept: list[int], extra: list[Column], find_ids: bool
 ) -> Table:
-    matrix = _real_matrix(space, name)
-    if expected:
-        across = len(matrix) != expected == matrix.shape[1]
-    else:
-        across = len(matrix) == width != matrix.shape[1]
-    if samples_in == "columns" or (samples_in is None and across):
-        matrix = matrix.T
+    """Return some columns of a matrix, with the names that vectors of matching length give."""
     texts = {
         known: vector
         for known, value in space.values.items()
@@ -343,13 +349,17 @@ def _matrix_table(
     # Text with as few values as the classes is their twin, and names neither samples nor variables.
     classes = len(set(_texts(extra[0][1]))) if extra else 1
     ids = [(k, v) for k, v in texts.items() if len(v) == count and len(set(v)) > classes]
-    headers = [v for v in texts.values() if len(v) == size and 2 * len(set(v)) > size]
-    header = _texts(headers[0]) if len(headers) == 1 and count != size else None
-    header = header or _axis(space, matrix.shape, extra)
+
+    def titles(size: int) -> list[str] | None:
+        found = [v for v in texts.values() if len(v) == size != count and 2 * len(set(v)) > size]
+        return _texts(found[0]) if len(found) == 1 else _axis(space, (count, size), extra)
+
+    whole = titles(size)
+    header = [whole[j] for j in kept] if whole else titles(len(kept))
     if find_ids and len(ids) == 1 and count != size:
         extra = extra + ids
-    table = space.table([*zip(header or [""] * size, matrix.T, strict=True), *extra])
-    return replace(table, source=f"{space.source}, {name}", named=bool(header), matrix=range(size))
+    variables = zip(header or [""] * len(kept), (matrix[:, j] for j in kept), strict=True)
+    return replace(space.table([*variables, *extra]), named=bool(header), matrix=range(len(kept)))
 
 
 def _is_matrix(value: Any) -> bool:

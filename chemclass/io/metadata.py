@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,14 +25,20 @@ from chemclass.io.layout import (
     without_margins,
 )
 from chemclass.io.naming import Mask, without_ending
+from chemclass.io.roles import is_id_title
 from chemclass.io.table import Name, Table, is_numeric, name_key
 from chemclass.io.wording import counted, listed, quoted
 
+_MOST_AFFIXES = 4
+
 
 class _Link(NamedTuple):
-    """A column of the metadata, and for each of some names its rows there."""
+    """A column of the metadata, and for each of some names its rows there.
 
-    is_text: bool
+    It is `sure` unless only numbers agree, under titles that do not.
+    """
+
+    sure: bool
     found: int
     exact: bool
     column: int
@@ -77,21 +85,24 @@ def _bare(name: str) -> str:
     return name_key(without_ending(re.sub(r".*[/\\]|\.\d$(?<![-\d]\.\d)", "", name)))
 
 
-def _trimmed(names: list[str]) -> list[str]:
-    """Also drop the words that a program puts around each sample's name, such as "Peak area"."""
-    ending = _common(names, r"(?=( \D+$))")
-    names = [name.removesuffix(ending) for name in names]
-    start = _common(names, r"^(\D+[ :])")
-    return [_bare(name.removeprefix(start)) for name in names]
-
-
-def _common(names: list[str], pattern: str) -> str:
-    """Find the longest words that most names have. What only some have tells them apart."""
+def _forms(names: list[str]) -> list[list[str]]:
+    """Give names as typed, bare, and without words that a program adds, such as "Peak area"."""
     distinct = set(names)
-    counts = Counter(words for name in distinct for words in re.findall(pattern, name))
-    best = max(counts, key=lambda words: (counts[words], len(words)), default="")
-    usual = 2 * counts[best] > len(distinct) or _all_files(names, best)
-    return best if usual and counts[best] > 1 else ""
+
+    def common(affixes: Iterable[str]) -> list[str]:
+        # Words that only some names have tell them apart.
+        return [
+            words
+            for words, count in Counter(affixes).most_common(_MOST_AFFIXES)
+            if count > 1 and (2 * count > len(distinct) or _all_files(names, words))
+        ]
+
+    ends = common(words for name in distinct for words in re.findall(r"(?=( \D+$))", name))
+    starts = common(name[: m.end()] for name in distinct for m in re.finditer(r"[ :]+", name))
+    return [list(map(name_key, names))] + [
+        [_bare(name.removesuffix(end).removeprefix(start)) for name in names]
+        for start, end in product(["", *starts], ["", *ends])
+    ]
 
 
 def _all_files(names: list[str], suffix: str) -> bool:
@@ -129,12 +140,15 @@ class Metadata:
         links = []
         if not self._keys:
             return None
-        forms = [list(map(name_key, cells)), list(map(_bare, cells)), _trimmed(cells)]
+        forms = _forms(cells)
         for (j, exact), known in self._keys.items():
             for names in forms:
                 found = known.keys() & names
                 is_text = not all(map(is_numeric, found))
-                same_title = bool(title) and name_key(title) == name_key(self.table.names[j])
+                titles = name_key(title), name_key(self.table.names[j])
+                same_title = bool(title) and (
+                    len(set(titles)) == 1 or all(map(is_id_title, titles))
+                )
                 plain = exact and names is forms[0]
                 if found and (is_text or same_title or (plain and _agree(known, names))):
                     rows = [known.get(name, []) for name in names]
@@ -152,21 +166,23 @@ class Metadata:
         links = {j: link for j in columns if (link := self._link(table.names[j], table.text(j)))}
         column = max(links, key=lambda j: links[j][:3], default=None)
         own, theirs = _names_in(table, columns), _names_in(self.table, [j for j, _ in self._keys])
-        if own and theirs and not (column is not None and links[column].is_text):
+        # Row numbers that happen to agree must not overrule names that do not.
+        agreed = column is not None and (
+            links[column].sure or (column, links[column].column) == (own, theirs)
+        )
+        if own is not None and theirs is not None and not agreed:
             raise InputError(
-                f"The sample names in {table.source} ({listed(own[:3])}) are not those in "
-                f"{self.table.source} ({listed(theirs[:3])}). Spell them alike, "
-                "or split them with ",
+                f"The sample names in {table.source} ({listed(table.text(own)[:3])}) are not "
+                f"those in {self.table.source} ({listed(self.table.text(theirs)[:3])}). "
+                "Spell them alike, or split them with ",
                 Argument("names"),
                 ".",
             )
         if column is None:
-            return self._by_position(table, by_position), None
+            return self._by_position(table, theirs, by_position), None
         link, cells = links[column], table.text(column)
         rows = self._partners(link, cells)
-        joined = self._joined(table, rows, link.column)
-        if table.sample_names is None:
-            joined = replace(joined, sample_names=column)
+        joined = self._joined(table, rows, link.column, column)
         if spare := sorted(set(range(len(self.table.rows))).difference(*link.rows)):
             names = listed(self.table.text(link.column)[i] for i in spare)
             count = counted(len(spare), "sample")
@@ -191,7 +207,7 @@ class Metadata:
                 )
         return np.array([rows[0] if rows else -1 for rows in link.rows])
 
-    def _by_position(self, table: Table, allowed: bool) -> Table:
+    def _by_position(self, table: Table, key: int | None, allowed: bool) -> Table:
         count, source = len(self.table.rows), self.table.source
         if not allowed:
             raise InputError(
@@ -199,6 +215,11 @@ class Metadata:
                 f"{table.source}. Give that its own ",
                 Argument("metadata"),
                 ".",
+            )
+        if len(set(table.files)) > 1:
+            raise InputError(
+                f"{source} names none of the files in {table.source}, and files have no order "
+                "that it could rely on. Add a column with their names."
             )
         if count != len(table.rows):
             raise InputError(
@@ -209,19 +230,25 @@ class Metadata:
                 ".",
             )
         note = f"{source} was joined to {table.source} by position, for want of sample names."
-        return replace(self._joined(table, np.arange(count), None), by_position=source).noting(note)
+        joined = self._joined(table, np.arange(count), key, None)
+        return replace(joined, by_position=source).noting(note)
 
-    def _joined(self, table: Table, rows: NDArray[np.intp], key: int | None) -> Table:
-        own = self.table
-        kept = [j for j in range(len(own.names)) if j != key]
-        # The names may be asked for under the title that they have in the metadata.
-        order = kept + ([key] if key is not None and own.names[key] else [])
+    def _joined(
+        self, table: Table, rows: NDArray[np.intp], key: int | None, names: int | None
+    ) -> Table:
+        """Add those rows. The sample names are in column `key` here, and `names` in the table."""
+        own, width = self.table, len(table.names)
+        order = sorted(range(len(own.names)), key=lambda j: j == key)
         padded = {j: [*own.text(j), ""] for j in order}
         columns = [(own.title(j), [padded[j][i] for i in rows.tolist()]) for j in order]
         joined = table.beside(columns, own.source).noting(*own.notes)
+        if table.sample_names is None and key is not None:
+            joined = replace(
+                joined, sample_names=width + len(order) - 1 if names is None else names
+            )
         # The row numbers that pandas and R write have no title.
-        titled = [k for k, j in enumerate(kept) if own.names[j]]
-        return replace(joined, classes=len(table.names) + titled[0]) if len(titled) == 1 else joined
+        titled = [k for k, j in enumerate(order) if own.names[j] and j != key]
+        return replace(joined, classes=width + titled[0]) if len(titled) == 1 else joined
 
 
 def _agree(known: dict[str, list[int]], names: list[str]) -> bool:
@@ -235,11 +262,13 @@ def _agree(known: dict[str, list[int]], names: list[str]) -> bool:
     return 2 * len(numbers & known.keys()) > len(numbers)
 
 
-def _names_in(table: Table, columns: list[int]) -> list[str]:
-    """Return the first of these columns that holds text and tells most samples apart."""
+def _names_in(table: Table, columns: list[int]) -> int | None:
+    """Find the first of these columns that names the samples, and does not merely count them."""
     for j in columns:
-        cells = table.text(j)
-        is_text = j == table.sample_names or np.isinf(table.numbers[:, j]).all()
-        if is_text and (2 * len(set(cells)) > len(cells) or j == table.sample_names):
-            return cells
-    return []
+        values = table.numbers[:, j]
+        counts = values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
+        titled = is_id_title(table.names[j]) or (table.named and not table.names[j])
+        could = np.isinf(values).all() or (titled and not counts)
+        if j == table.sample_names or (could and 2 * len(set(table.text(j))) > len(values)):
+            return j
+    return None

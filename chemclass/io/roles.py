@@ -46,6 +46,11 @@ def _words(name: str) -> str:
     return name_key(re.sub(r"[_.:-]+|(?<=[a-z])(?=ID|Id)", " ", name))
 
 
+def is_id_title(name: str) -> bool:
+    """Tell whether a column is named like sample ids."""
+    return _ID_NAME.fullmatch(_words(name)) is not None
+
+
 class Roles:
     """What the columns of a table seem to be, judged on the samples in `rows`.
 
@@ -73,7 +78,7 @@ class Roles:
         reasons = {j: "text" if self.has_text[j] else "empty" for j in self.free}
         numeric = [j for j in self.free if self.has_number[j] or self._is_misspelt_number(j)]
         for j in numeric:
-            if not (self.has_text[j] and _ID_NAME.fullmatch(_words(self.table.names[j]))):
+            if not (self.has_text[j] and is_id_title(self.table.names[j])):
                 del reasons[j]
         for j in numeric[:2]:
             if j < 2 and self._is_index(j):
@@ -101,7 +106,7 @@ class Roles:
 
     def _heads_columns(self) -> bool:
         """Recognise sample numbers in the top row of a file that has its samples in columns."""
-        named_so = _ID_NAME.fullmatch(_words(self.table.names[0]))
+        named_so = is_id_title(self.table.names[0])
         return bool(self.table.transposed and named_so and _is_whole(self.numbers[:, 0]))
 
     def summaries(self, y: int) -> Message | None:

@@ -12,6 +12,7 @@ from typing import Any
 from chemclass.study.settings import SETTINGS, Study
 
 _FLAGS = {"allow_missing": "--impute", "y_true": "--true", "y_pred": "--pred"}
+_FLAGS |= {"n_repeats": "--repeats"}
 _FLAGS |= {setting.name: setting.metadata["flag"] for setting in SETTINGS}
 
 

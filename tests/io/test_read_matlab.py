@@ -1,15 +1,19 @@
+import subprocess
+import sys
 from pathlib import Path
 
-import matio
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.io import loadmat, savemat
+from scipy.io.matlab import MatlabObject
 
 from chemclass.io.columns import read_columns
-from chemclass.io.matfile import Undecoded, read_workspace, squeezed
+from chemclass.io.matfile import Undecoded, mat_io, read_workspace, squeezed
 from chemclass.io.read import read_data
+
+matio = mat_io()
 
 CASES = Path(__file__).parents[2] / "matlab_parity" / "cases"
 X = np.random.default_rng(0).normal(size=(6, 3))
@@ -168,3 +172,67 @@ def test_predictions_inside_a_struct(save_v5):
     found = read_columns(save_v5(y=CODES, cv=cv), "y", "cv.class_pred", "cv.yc")
     assert (found.true.tolist(), found.pred.tolist()) == ([1, 1, 1, 2, 2, 2], [1, 0, None, 2, 2, 1])
     np.testing.assert_array_equal(found.scores, X[:, :2])
+
+
+def test_reading_a_workspace_leaves_the_options_of_pandas_alone(save_v5):
+    # As in pandas 4, the option that mat-io sets cannot be set.
+    code = """if True:
+        import sys, types, pandas as pd
+        from chemclass.io.matfile import read_workspace
+        pd.options = options = types.SimpleNamespace(future=object())
+        assert read_workspace(sys.argv[1])["a"] == 1 and pd.options is options
+    """
+    subprocess.run([sys.executable, "-c", code, save_v5(a=1.0)], check=True)
+
+
+@pytest.mark.parametrize(
+    ("others", "first"),
+    [
+        ({"w": np.arange(900.0, 912, 2)}, "900"),
+        ({"wavenumbers": 1e7 / np.arange(400.0, 1000, 100)}, "25000"),
+        ({"means": np.array([1.0, 2.5, 2.6, 7, 9, 30])}, "variable 1"),
+        ({"a": np.arange(900.0, 906), "b": np.arange(700.0, 706)}, "variable 1"),
+    ],
+)
+def test_the_axis_comes_from_a_vector_of_matching_length(save_v5, others, first):
+    path = save_v5(A=np.random.default_rng(0).random((4, 6)), k=[1, 1, 2, 2], **others)
+    assert read_data(path, "k").variables[0] == first
+
+
+def test_a_range_chooses_among_the_columns_of_a_matrix(save_v5):
+    A = np.random.default_rng(0).random((4, 6))
+    path = save_v5(A=A, k=[1, 1, 2, 2], nm=np.arange(900.0, 912, 2))
+    for x in ("903:908", ["A", "903:908"], "A(:,3:5)"):
+        data = read_data(path, "k", x)
+        np.testing.assert_array_equal(data.X, A[:, 2:5])
+        assert data.variables == ["904", "906", "908"]
+
+
+@pytest.mark.parametrize("x", [None, "A", "A(:,2:end)"])
+def test_a_class_column_never_stays_in_its_matrix(save_v5, x):
+    A = np.c_[[1, 1, 2, 2], np.random.default_rng(0).random((4, 3))]
+    data = read_data(save_v5(A=A), "A(:,1)", x)
+    assert (data.y.tolist(), data.X.tolist()) == ([1, 1, 2, 2], A[:, 1:].tolist())
+
+
+def test_a_dataset_object_with_several_class_sets(tmp_path):
+    A, empty = np.random.default_rng(0).random((4, 3)), np.empty((0, 0))
+    classes, labels = np.empty((2, 2, 2), object), np.empty((2, 2), object)
+    include = np.empty((2, 1), object)
+    classes.fill(empty), labels.fill(empty)
+    classes[0, 0, 0], classes[0, 0, 1], classes[0, 1, 1] = (
+        np.r_[1.0, 0, 2, 2],
+        np.r_[5.0, 6, 5, 6],
+        "site",
+    )
+    labels[1, 0] = np.array(["Fe", "Cu", "Zn"])
+    include[0, 0], include[1, 0] = np.r_[1.0:5], np.r_[1.0, 3]
+    fields = {"data": A, "class": classes, "label": labels, "includ": include}
+    record = np.array([[tuple(fields.values())]], dtype=[(name, object) for name in fields])
+    savemat(tmp_path / "ds.mat", {"ds": MatlabObject(record, "dataset")})
+    with pytest.raises(ValueError, match=r"sample 2.*class is missing"):
+        read_data(tmp_path / "ds.mat")
+    assert read_data(tmp_path / "ds.mat", exclude_class="").y.tolist() == [1, 2, 2]
+    data = read_data(tmp_path / "ds.mat", "site")
+    assert (data.y.tolist(), data.variables) == ([5, 6, 5, 6], ["Fe", "Zn"])
+    np.testing.assert_array_equal(data.X, A[:, ::2])
