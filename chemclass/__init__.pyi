@@ -27,6 +27,7 @@ from . import steps as steps
 from .io.model_file import load_model as load_model
 from .io.model_file import save_model as save_model
 from .models.backprop import Backpropagation as Backpropagation
+from .models.boundaries import class_boundaries as class_boundaries
 from .models.cart import CART as CART
 from .models.da import DiscriminantAnalysis as DiscriminantAnalysis
 from .models.knn import KNN as KNN

@@ -1,5 +1,7 @@
 """Figures of results. Each takes `ax` or `axes`, and returns what it drew on."""
 
+from chemclass.plots.boundaries import plot_boundaries
+from chemclass.plots.boxes import plot_boxes
 from chemclass.plots.class_models import plot_acceptance, plot_coomans, plot_distances
 from chemclass.plots.confusion import plot_confusion
 from chemclass.plots.curves import (
@@ -9,26 +11,38 @@ from chemclass.plots.curves import (
     plot_sweep,
     plot_thresholds,
 )
-from chemclass.plots.diagnostics import plot_contributions, plot_diagnostics
+from chemclass.plots.diagnostics import plot_contributions, plot_diagnostics, plot_leverage
 from chemclass.plots.multinormality import plot_multinormality
 from chemclass.plots.permutation import plot_permutation
 from chemclass.plots.profiles import class_means, plot_profiles
 from chemclass.plots.responses import plot_responses
 from chemclass.plots.scores import class_ellipse, plot_scores
 from chemclass.plots.selection import plot_selection
-from chemclass.plots.variables import plot_coefficients, plot_jackknife, plot_loadings, plot_vip
+from chemclass.plots.tree import plot_tree
+from chemclass.plots.variables import (
+    plot_coefficients,
+    plot_jackknife,
+    plot_loadings,
+    plot_vip,
+    plot_weights,
+)
+from chemclass.plots.variance import plot_explained_variance
 
 __all__ = [
     "class_ellipse",
     "class_means",
     "plot_acceptance",
+    "plot_boundaries",
+    "plot_boxes",
     "plot_coefficients",
     "plot_confusion",
     "plot_contributions",
     "plot_coomans",
     "plot_diagnostics",
     "plot_distances",
+    "plot_explained_variance",
     "plot_jackknife",
+    "plot_leverage",
     "plot_loadings",
     "plot_multinormality",
     "plot_permutation",
@@ -41,5 +55,7 @@ __all__ = [
     "plot_selection",
     "plot_sweep",
     "plot_thresholds",
+    "plot_tree",
     "plot_vip",
+    "plot_weights",
 ]

@@ -49,20 +49,28 @@ def split_by_class(y: ArrayLike | None, n_rows: int, known: Iterable[Any] = ()) 
     if len(labels) != n_rows:
         raise ValueError(f"y has {len(labels)} values for {n_rows} samples. Give one per sample.")
     try:
-        # A class model's labels may mix numbers and text, as in 1 and "not 1".
-        found = sorted(set(labels), key=lambda label: (isinstance(label, str), label))
+        found = sorted(set(labels), key=_in_order)
         if any(label is None or label != label for label in found):
             raise TypeError
     except TypeError:
         raise ValueError("y must give every sample a class, as text or as a number.") from None
     if len(found) > MAX_CLASSES:
         raise ValueError(f"y has {len(found)} classes, and a figure holds up to {MAX_CLASSES}.")
+    known = list(known)
+    if known and known[1:] in ([], [f"not {known[0]}"]) and f"not {known[0]}" not in found:
+        # A model of one class knows no others, but its class keeps its colour among them.
+        known = sorted({known[0], *found}, key=_in_order)
     positions = {label: g for g, label in enumerate(dict.fromkeys([*known, *found]))}
     codes = np.array([positions[label] for label in labels])
     return sorted(
         Members(positions[label], label, np.flatnonzero(codes == positions[label]))
         for label in found
     )
+
+
+def _in_order(label: Any) -> tuple[bool, Any]:
+    # A class model's labels may mix numbers and text, as in 1 and "not 1".
+    return isinstance(label, str), label
 
 
 def axes_with_legend(

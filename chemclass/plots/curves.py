@@ -1,6 +1,7 @@
 """ROC, threshold and precision-recall figures."""
 
 import math
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,7 +35,7 @@ _UNIT = (-0.03, 1.03)
 _LINE_HEIGHT = 0.17
 
 
-def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
+def plot_roc(*rocs: "Roc", axes: AxesLike = None, labels: Sequence[str] | None = None) -> AxesArray:
     """Draw one ROC panel per class, overlaying results such as training, cross-validated and test.
 
     Titles give each AUC with its 95% interval. A marker is the model's operating point: its own
@@ -42,26 +43,30 @@ def plot_roc(*rocs: "Roc", axes: AxesLike = None) -> AxesArray:
     """
     if not rocs or not all(hasattr(roc, "curves") for roc in rocs):
         raise TypeError("plot_roc takes one or more results of roc(); pass axes by keyword.")
-    labels = list(dict.fromkeys(curve.label for roc in rocs for curve in roc.curves))
+    if labels is not None and (isinstance(labels, str) or len(labels) != len(rocs)):
+        raise ValueError(f"labels={labels!r} must list one name for each of {len(rocs)} results.")
+    classes = list(dict.fromkeys(curve.label for roc in rocs for curve in roc.curves))
     # In full, this name would push its interval on to another line.
     names = [roc.source.replace("double cross-validated", "double CV") for roc in rocs]
+    if labels is not None:
+        names = list(map(str, labels))
     if len(rocs) > 1 and (len(set(names)) < len(names) or "" in names):
         names = [f"{name or 'curve'} {number}" for number, name in enumerate(names, 1)]
     size = PANEL_SIZE[0], PANEL_SIZE[1] + _LINE_HEIGHT * len(rocs)
-    panels = panel_axes(axes, len(labels), size)
-    titles: list[list[str]] = [[] for _ in labels]
-    legends: list[dict[str, Any]] = [{} for _ in labels]
+    panels = panel_axes(axes, len(classes), size)
+    titles: list[list[str]] = [[] for _ in classes]
+    legends: list[dict[str, Any]] = [{} for _ in classes]
     for turn, (roc, name) in enumerate(zip(rocs, names, strict=True)):
         marker, dashes = MARKERS[turn % len(MARKERS)], LINE_STYLES[turn % len(LINE_STYLES)]
         for curve, area in zip(roc.curves, _areas(roc), strict=True):
-            g = labels.index(curve.label)
+            g = classes.index(curve.label)
             titles[g].append(_with_source(name, area))
             drawn = _draw_roc(panels[g], curve, marker, color=class_color(g), linestyle=dashes)
             if drawn and len(rocs) > 1:
                 legends[g][name] = drawn
             elif len(drawn) == 2:
                 legends[g]["operating point"] = drawn[1]
-    for ax, label, lines, legend in zip(panels, labels, titles, legends, strict=True):
+    for ax, label, lines, legend in zip(panels, classes, titles, legends, strict=True):
         if legend:
             texts = [label_text(name, 18) for name in legend]
             # The frame keeps the legend's marker from passing for a point of the plot.

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
-from chemclass.plots.style import LIMIT, NEUTRAL, AxesArray, AxesLike, AxLike
-from chemclass.plots.variable_axis import VariableAxis
+from chemclass.plots.naming import name_outliers
+from chemclass.plots.ranking import axis_or_ranking, name_values
+from chemclass.plots.style import LIMIT, NEUTRAL, AxesArray, AxesLike, AxLike, label_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,6 +24,7 @@ def plot_diagnostics(
     *,
     y: ArrayLike | None = None,
     classes: Iterable[Any] = (),
+    samples: Sequence[Any] | None = None,
 ) -> "Axes":
     """Draw each sample's T² and Q with their limits, coloured by the classes y.
 
@@ -33,12 +35,42 @@ def plot_diagnostics(
     ax = axes_with_legend(ax, members, (4.8, 4.2))
     ax.update_datalim([(0, 0)])
     draw_points(ax, points, members)
+    q_excess = diagnostics.beyond_q * diagnostics.q / (diagnostics.q_limit or 1)
+    excess = np.fmax(diagnostics.t2 / diagnostics.t2_limit, q_excess)
+    name_outliers(ax, points, excess, _samples(diagnostics, samples))
     ax.axvline(diagnostics.t2_limit, **LIMIT)
     ax.axhline(diagnostics.q_limit, **LIMIT)
     ax.set(xlabel="Hotelling's T²", ylabel="Q residual")
     beyond = np.count_nonzero(diagnostics.beyond_t2 | diagnostics.beyond_q)
     ax.set_title(f"{beyond} of {len(points)} beyond a 95% limit (dashed)", fontsize="medium")
     return ax
+
+
+def plot_leverage(
+    diagnostics: "Diagnostics",
+    ax: AxLike = None,
+    *,
+    y: ArrayLike | None = None,
+    classes: Iterable[Any] = (),
+    samples: Sequence[Any] | None = None,
+) -> "Axes":
+    """Draw each sample's leverage, with a dashed line at three times the training mean."""
+    leverage = diagnostics.leverage
+    points = np.column_stack([np.arange(1, len(leverage) + 1), leverage])
+    members = split_by_class(y, len(points), classes)
+    ax = axes_with_legend(ax, members, (5.4, 3.6))
+    draw_points(ax, points, members)
+    limit = 3 * len(diagnostics.variances) / diagnostics.n_training
+    name_outliers(ax, points, leverage / limit, _samples(diagnostics, samples))
+    ax.axhline(limit, **LIMIT)
+    ax.locator_params(axis="x", integer=True)
+    ax.set(xlabel="Sample number", ylabel="Leverage", ylim=(0, None))
+    ax.set_title("Leverage, with three times its training mean (dashed)", fontsize="medium")
+    return ax
+
+
+def _samples(diagnostics: "Diagnostics", given: Sequence[Any] | None) -> Sequence[Any] | None:
+    return vars(diagnostics).get("samples") if given is None else given
 
 
 def plot_contributions(
@@ -52,7 +84,9 @@ def plot_contributions(
     n_rows, n_variables = diagnostics.scaled.shape
     if not isinstance(row, Integral) or not 0 <= int(row) < n_rows:
         raise ValueError(f"row={row!r} must be a position in X, from 0 to {n_rows - 1}.")
-    axis = VariableAxis.of(diagnostics.variables if variables is None else variables, n_variables)
+    names = _samples(diagnostics, None)
+    sample = f"Sample {row + 1}" if names is None else label_text(names[row], 30, 1)
+    axis = axis_or_ranking(diagnostics.variables if variables is None else variables, n_variables)
     panels = axis.panels(axes, 2)
     distances = (
         ("T²", diagnostics.t2_contributions, diagnostics.t2, diagnostics.t2_limit),
@@ -60,7 +94,7 @@ def plot_contributions(
     )
     for ax, (name, contributions, values, limit) in zip(panels, distances, strict=True):
         axis.draw(ax, contributions[row], NEUTRAL)
-        ax.set_ylabel(f"{name} contribution")
-        title = f"Sample {row + 1}: {name} {values[row]:.3g}, 95% limit {limit:.3g}"
+        name_values(ax, axis, f"{name} contribution")
+        title = f"{sample}: {name} {values[row]:.3g}, 95% limit {limit:.3g}"
         ax.set_title(title, fontsize="medium")
     return panels

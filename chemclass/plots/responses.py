@@ -13,19 +13,22 @@ from chemclass.plots.style import (
     label_text,
     panel_axes,
     panel_title,
+    unmirrored,
 )
 
 if TYPE_CHECKING:
     from chemclass.validation.evaluation import Evaluation
 
 
-def plot_responses(evaluation: "Evaluation", axes: AxesLike = None) -> AxesArray:
+def plot_responses(
+    evaluation: "Evaluation", axes: AxesLike = None, *, mirrored: bool = True
+) -> AxesArray:
     """Draw a panel per class: its members in colour, others in grey, filled if it accepts them.
 
     A single fitted model's threshold is dashed. In validation each fold has its own, so there the
     filling alone shows the decisions.
     """
-    panels = panel_axes(axes, len(evaluation.classes), (3.6, 3.1))
+    panels = panel_axes(axes, len(unmirrored(evaluation.responses, mirrored)), (3.6, 3.1))
     numbers, style = evaluation.rows + 1, dots(len(evaluation.rows))
     for g, ax in enumerate(panels):
         responses, member = evaluation.responses[:, g], evaluation.true_codes == g

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
+from chemclass.plots.naming import name_outliers, sample_names
 from chemclass.plots.style import GUIDE, AxLike
 
 if TYPE_CHECKING:
@@ -24,6 +25,7 @@ def plot_scores(
     components: int | Sequence[int] | None = None,
     ellipses: bool = True,
     of: Any = None,
+    samples: Sequence[Any] | None = None,
 ) -> "Axes":
     """Draw the scores of X, or of the training rows, coloured by the classes y.
 
@@ -53,9 +55,26 @@ def plot_scores(
             ax.plot(*class_ellipse(points[members.rows]).T, color=members.color, linewidth=0.9)
         title += ", with 95% ellipses" * bool(outlined)
     draw_points(ax, points, classes)
+    excess = np.zeros(len(points))
+    for members in classes:
+        excess[members.rows] = _outlyingness(points[members.rows, -len(names) :])
+    name_outliers(ax, points, excess, sample_names(X) if samples is None else samples)
     ax.set(xlabel=titles[0], ylabel=titles[1])
     ax.set_title(title, fontsize="medium")
     return ax
+
+
+def _outlyingness(points: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Give each point's squared Mahalanobis distance, over that which 1 in 100 would exceed."""
+    from scipy.special import betaincinv
+
+    n, width = points.shape
+    if n < width + 3:
+        return np.zeros(n)
+    centred = points - points.mean(axis=0)
+    leverage = np.vecdot(centred, np.linalg.pinv(centred).T)
+    # The points shaped their own ellipse, so the distribution is a beta, not χ².
+    return np.asarray(leverage * n / (n - 1) / betaincinv(width / 2, (n - width - 1) / 2, 0.99))
 
 
 def class_ellipse(points: ArrayLike) -> NDArray[np.float64]:

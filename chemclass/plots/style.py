@@ -30,6 +30,8 @@ NEUTRAL = "#44546A"
 PANEL_SIZE = (3.3, 3.3)
 LEGEND_ROWS = 24
 MAX_PANELS = 200
+# Marks the axes of a figure that was sized here.
+_OURS = "chemclass"
 
 
 def class_color(index: int) -> str:
@@ -114,7 +116,9 @@ def panel_axes(
     figure.set_size_inches(columns * size[0], rows * size[1])
     figure.set_layout_engine("constrained")
     grid = figure.add_gridspec(rows, columns, hspace=0.06)
-    return np.array([figure.add_subplot(grid[index]) for index in range(count)], dtype=object)
+    return np.array(
+        [figure.add_subplot(grid[index], label=_OURS) for index in range(count)], dtype=object
+    )
 
 
 def grid_shape(count: int) -> tuple[int, int]:
@@ -128,7 +132,18 @@ def grid_shape(count: int) -> tuple[int, int]:
 
 
 def legend_beside(ax: "Axes", **options: Any) -> None:
-    """Put the legend to the right of the axes, where it covers no data."""
-    ax.legend(
-        loc="center left", bbox_to_anchor=(1.02, 0.5), frameon=False, fontsize="small", **options
-    )
+    """Put the legend to the right, where it covers no data; in a user's own axes, inside them."""
+    if ax.get_label() == _OURS:
+        place = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5), "frameon": False}
+        ax.legend(**place, fontsize="small", **options)
+    else:
+        crowded = len(ax.get_legend_handles_labels()[1]) > 6
+        size = "xx-small" if crowded else "x-small"
+        ax.legend(loc="best", **options | {"fontsize": size, "title_fontsize": size})
+
+
+def unmirrored(columns: NDArray[Any], mirrored: bool) -> range:
+    """Give the columns to draw: unless `mirrored`, one of two that are each other's negative."""
+    if mirrored or columns.shape[1] != 2 or not (np.ptp(columns, axis=0) > 0).all():
+        return range(columns.shape[1])
+    return range(1 if np.corrcoef(columns.T)[0, 1] < -0.999 else 2)

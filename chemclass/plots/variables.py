@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from chemclass.plots.ranking import TOP, Ranking, axis_or_ranking, name_values
 from chemclass.plots.scores import component_names
 from chemclass.plots.style import (
     LIMIT,
@@ -13,6 +14,7 @@ from chemclass.plots.style import (
     class_color,
     class_title,
     label_text,
+    unmirrored,
 )
 from chemclass.plots.variable_axis import Floats, VariableAxis
 
@@ -37,31 +39,57 @@ def plot_loadings(
     `variables` gives names or wavelengths in place of the columns that the model was fitted on.
     """
     latent = model.latent(of)
-    names, axis = component_names(latent, components), _axis(latent, variables)
-    panels = axis.panels(axes, len(names))
-    for ax, (column, name) in zip(panels, names.items(), strict=True):
-        axis.draw(ax, latent.loadings[:, column], NEUTRAL)
-        ax.set_ylabel("Loading")
-        ax.set_title(name, fontsize="medium")
+    return _by_component(latent, latent.loadings, "Loading", axes, components, variables)
+
+
+def plot_weights(
+    model: "PLSDA",
+    axes: AxesLike = None,
+    *,
+    components: int | Sequence[int] | None = None,
+    variables: Sequence[Any] | None = None,
+) -> AxesArray:
+    """Draw `x_weights_`, a panel for each of `components` (from 1; by default the first two)."""
+    return _by_component(model.latent(), model.x_weights_, "Weight", axes, components, variables)
+
+
+def _by_component(
+    latent: "Latent",
+    values: Floats,
+    name: str,
+    axes: AxesLike,
+    components: int | Sequence[int] | None,
+    variables: Sequence[Any] | None,
+) -> AxesArray:
+    titles, axis = component_names(latent, components), _axis(latent, variables)
+    panels = axis.panels(axes, len(titles))
+    for ax, (column, title) in zip(panels, titles.items(), strict=True):
+        axis.draw(ax, values[:, column], NEUTRAL)
+        name_values(ax, axis, name)
+        ax.set_title(title, fontsize="medium")
     return panels
 
 
 def plot_coefficients(
-    model: "PLSDA", axes: AxesLike = None, *, variables: Sequence[Any] | None = None
+    model: "PLSDA",
+    axes: AxesLike = None,
+    *,
+    variables: Sequence[Any] | None = None,
+    mirrored: bool = True,
 ) -> AxesArray:
     """Draw `coefficients_`, which apply to the preprocessed variables, a panel per class."""
     axis = _axis(model.latent(), variables)
-    panels = axis.panels(axes, len(model.classes_))
+    panels = axis.panels(axes, len(unmirrored(model.coefficients_, mirrored)))
     for g, ax in enumerate(panels):
         _draw_coefficients(ax, axis, model.classes_, g, model.coefficients_)
     return panels
 
 
 def plot_vip(
-    model: "PLSDA", ax: AxLike = None, *, variables: Sequence[Any] | None = None
+    model: "PLSDA", ax: AxLike = None, *, variables: Sequence[Any] | None = None, top: int = TOP
 ) -> "Axes":
     """Draw `vip_`, with a dashed line at 1, the root mean square of any model's VIP."""
-    axis = _axis(model.latent(), variables)
+    axis = _axis(model.latent(), variables, top)
     panel: Axes = axis.panels(ax, 1)[0]
     _draw_vip(panel, axis, model.vip_)
     return panel
@@ -71,7 +99,7 @@ def plot_jackknife(
     result: "Jackknife", axes: AxesLike = None, *, variables: Sequence[Any] | None = None
 ) -> AxesArray:
     """Draw the VIP and then each class's coefficients, all with their intervals."""
-    axis = VariableAxis.of(result.variables if variables is None else variables, len(result.vip))
+    axis = axis_or_ranking(result.variables if variables is None else variables, len(result.vip))
     panels = axis.panels(axes, 1 + len(result.classes))
     _draw_vip(panels[0], axis, result.vip, result.vip_interval)
     title = f"{100 * result.confidence:g}% jack-knife intervals from {result.method}"
@@ -82,27 +110,33 @@ def plot_jackknife(
     return panels
 
 
-def _axis(latent: "Latent", variables: Sequence[Any] | None) -> VariableAxis:
+def _axis(
+    latent: "Latent", variables: Sequence[Any] | None, top: int | None = None
+) -> VariableAxis | Ranking:
     names = latent.variables if variables is None else variables
-    return VariableAxis.of(names, len(latent.loadings))
+    return axis_or_ranking(names, len(latent.loadings), top)
 
 
 def _draw_vip(
-    ax: "Axes", axis: VariableAxis, vip: Floats, interval: Sequence[Floats] | None = None
+    ax: "Axes", axis: VariableAxis | Ranking, vip: Floats, interval: Sequence[Floats] | None = None
 ) -> None:
     axis.draw(ax, vip, NEUTRAL, interval)
-    ax.axhline(1, **LIMIT)
-    ax.set(ylabel="VIP", ylim=(0, None))
+    if isinstance(axis, Ranking):
+        ax.axvline(1, **LIMIT)
+        ax.set(xlabel="VIP", xlim=(0, None))
+    else:
+        ax.axhline(1, **LIMIT)
+        ax.set(ylabel="VIP", ylim=(0, None))
 
 
 def _draw_coefficients(
     ax: "Axes",
-    axis: VariableAxis,
+    axis: VariableAxis | Ranking,
     classes: Any,
     g: int,
     coefficients: Floats,
     interval: Sequence[Floats] | None = None,
 ) -> None:
     axis.draw(ax, coefficients[:, g], class_color(g), interval)
-    ax.set_ylabel("Coefficient")
+    name_values(ax, axis, "Coefficient")
     ax.set_title(class_title(classes[g], 50), fontsize="medium")
