@@ -41,5 +41,6 @@ from .study.analysis import analyse as analyse
 from .validation.holdout import Duplex as Duplex
 from .validation.holdout import KennardStone as KennardStone
 from .validation.holdout import hold_out as hold_out
+from .validation.kept import KeptVariables as KeptVariables
 from .validation.preference import Prefer as Prefer
 from .validation.search import Search as Search

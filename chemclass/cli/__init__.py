@@ -14,9 +14,7 @@ from chemclass.cli.spelling import spelt
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. Unusable input gives one line of error and status 2."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    arguments = make_parser()[0].parse_args(words)
-    arguments.words = words
+    arguments = make_parser()[0].parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -7,7 +7,6 @@ from chemclass.cli.output import measures_record, noted, print_blocks, print_jso
 from chemclass.cli.spelling import spelt
 from chemclass.io.writing import check_figure_path, check_report_path
 from chemclass.study.analysis import Analysis
-from chemclass.study.command import shell_line
 from chemclass.study.result import Result
 from chemclass.validation.evaluation import Evaluation
 
@@ -23,7 +22,7 @@ def present(result: Result, arguments: Namespace, *other_files: str | None) -> N
     if arguments.roc:
         result.save_roc(arguments.roc)
     if arguments.report:
-        result.save_report(arguments.report, spelt, shell_line(["chemclass", *arguments.words]))
+        result.save_report(arguments.report, spelt)
     if arguments.json:
         print_json(_record(result.analysis) | {"notes": result.data.notes})
     else:
@@ -46,8 +45,18 @@ def _record(analysis: Analysis) -> dict[str, Any]:
     if selection := analysis.selection:
         record["selection"] = {
             name: getattr(selection, name)
-            for name in ("parameter", "best", "values", "error_rate", "ner", "not_ass")
+            for name in (
+                "parameter",
+                "best",
+                "best_params",
+                "values",
+                "error_rate",
+                "ner",
+                "not_ass",
+            )
         }
+    if kept := analysis.kept:
+        record["kept"] = {name: getattr(kept, name) for name in ("variables", "frequency", "final")}
     if test := analysis.permutation:
         record["permutation"] = {
             name: getattr(test, name) for name in ("n_permutations", "method", "observed", "pvalue")
@@ -57,5 +66,5 @@ def _record(analysis: Analysis) -> dict[str, Any]:
 
 def _evaluation_record(evaluation: Evaluation) -> dict[str, Any]:
     return measures_record(evaluation.class_param) | {
-        name: getattr(evaluation, name) for name in ("auc", "kind", "method", "notes")
+        name: getattr(evaluation, name) for name in ("auc", "kind", "method", "notes", "verdict")
     }

@@ -15,12 +15,14 @@ from chemclass.study.settings import SETTINGS, Study
 
 def run(arguments: Namespace) -> None:
     outputs = [arguments.roc, arguments.report, arguments.save, arguments.out]
-    check_outputs([arguments.path, arguments.test], outputs)
+    study = study_of(arguments)
+    assert isinstance(study.data, Files)
+    check_outputs(study.data.inputs, outputs)
     check_results_paths(arguments)
     if arguments.out:
         check_table_path(arguments.out)
     try:
-        result = run_study(study_of(arguments))
+        result = run_study(study)
     except UnlabelledTestError as error:
         advice = " For samples of unknown class, use --save and then chemclass predict."
         raise InputError(error.said, advice) from None

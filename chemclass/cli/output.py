@@ -36,7 +36,8 @@ def check_outputs(inputs: Iterable[str | None], outputs: Iterable[str | None]) -
 
 
 def measures_record(measures: ClassParam) -> dict[str, Any]:
-    return {"classes": measures.classes} | {name: getattr(measures, name) for name in _FIELDS}
+    record = {"classes": measures.classes} | {name: getattr(measures, name) for name in _FIELDS}
+    return record | {"strict_ner": measures.strict().ner}
 
 
 def print_json(record: Any) -> None:

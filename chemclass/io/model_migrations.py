@@ -3,6 +3,11 @@
 from typing import Any
 
 _RECORD_TAGS = {"Pca": "components"}
+# Parameters that came later, with the values that describe those models.
+_SETTINGS_OF_VERSION_1: dict[str, dict[str, Any]] = {
+    "simca": {"limits": "training"},
+    "uneq": {"limits": "training"},
+}
 
 
 def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
@@ -14,7 +19,8 @@ def _from_version_1(index: dict[str, Any]) -> dict[str, Any]:
         state["scaling"] = own["state"]["columns"]
     if state["fingerprint"] is not None:
         state["fingerprint"] = {"tuple": ["columns", state["fingerprint"]]}
-    return {"model": {"tag": index["method"], "parameters": index["parameters"], "state": state}}
+    parameters = _SETTINGS_OF_VERSION_1.get(index["method"], {}) | index["parameters"]
+    return {"model": {"tag": index["method"], "parameters": parameters, "state": state}}
 
 
 def _value(value: Any) -> Any:

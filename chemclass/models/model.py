@@ -89,6 +89,18 @@ class Model(Estimator):
             whole[rows] = part
         return whole
 
+    def _as_seen(self, X: ArrayLike) -> tuple[Floats, list[str] | None]:
+        """Give the rows after all steps and the scaling, and the names of their variables.
+
+        Where each class has a preprocessing of its own, one that is learnt on all rows stands in.
+        """
+        treated, names = self._by_block(X, np.transpose), self.kept_variables_
+        if "scaling_" in vars(self):
+            return self.scaling_.apply(treated), names
+        rest = self._own_steps()[len(self.steps_.steps) :]
+        shared, scaled = Preprocessing.learn(treated, rest, self.scaling, names)
+        return scaled, shared.rows.names(names)
+
     def is_training(self, X: ArrayLike, kind: str | None = None) -> bool:
         """Tell whether X holds exactly the training rows, in any order, unless `kind` says."""
         if kind is not None:

@@ -23,7 +23,7 @@ class Ranking:
     top: int
 
     def panels(self, axes: AxesLike, count: int) -> AxesArray:
-        size = 3.2 + 0.85 * text_width(self.names), 1.2 + 0.17 * min(self.top, len(self.names))
+        size = 3.6 + 0.85 * text_width(self.names), 1.2 + 0.17 * min(self.top, len(self.names))
         return panel_axes(axes, count, size, min(count, 2))
 
     def draw(
@@ -52,7 +52,7 @@ def axis_or_ranking(
     on_a_scale = not np.array_equal(axis.positions, np.arange(1, count + 1))
     if on_a_scale or all(map(str.isdigit, names)) or (axis.bars and top is None):
         return axis
-    return Ranking([label_text(name, 32, 1) for name in names], top or TOP)
+    return Ranking([label_text(name, 40, 1) for name in names], top or TOP)
 
 
 def name_values(ax: "Axes", axis: VariableAxis | Ranking, name: str) -> None:

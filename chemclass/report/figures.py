@@ -11,6 +11,7 @@ from matplotlib.figure import Figure
 
 from chemclass import plots
 from chemclass.models.diagnostics import Diagnostics
+from chemclass.models.foreign import Foreign
 from chemclass.models.protocol import adapt
 from chemclass.plots.variable_axis import MAX_BARS
 from chemclass.validation.evaluation import Evaluation
@@ -57,7 +58,10 @@ def curve_pictures(analysis: "Analysis") -> Iterator[Picture]:
         "is the model's own operating point. Training curves flatter the model.",
     )
     shown = analysis.test or analysis.validation
-    yield picture(shown.plot_responses, f"Each sample's {shown.source} {shown.response_name}.")
+    yield picture(
+        partial(plots.plot_responses, shown, mirrored=False),
+        f"Each sample's {shown.source} {shown.response_name}.",
+    )
 
 
 def check_pictures(analysis: "Analysis") -> Iterator[Picture]:
@@ -66,6 +70,11 @@ def check_pictures(analysis: "Analysis") -> Iterator[Picture]:
             analysis.selection.plot,
             "The choice of the final model. The chosen value's own error rate flatters it, so "
             "the results above come from double cross-validation.",
+        )
+    if kept := analysis.kept:
+        yield picture(
+            partial(kept.plot, X=analysis.arguments["X"]),
+            "How often each variable was selected when the folds repeated the selection.",
         )
     if (test := analysis.permutation) is not None:
         shown = [name for name in ("error_rate", "auc", "q2") if name in test.observed]
@@ -77,12 +86,15 @@ def check_pictures(analysis: "Analysis") -> Iterator[Picture]:
 
 def model_pictures(analysis: "Analysis") -> Iterator[Picture]:
     X, y = analysis.arguments["X"], analysis.training.y_true
-    profiles = partial(plots.plot_profiles, X, y, classes=analysis.training.classes.tolist())
+    model, classes = adapt(analysis.model), analysis.training.classes.tolist()
     # Many variables tend to be a spectrum; few tend to have different units.
     if np.shape(X)[1] > MAX_BARS:
-        yield picture(profiles, "Class means of the training data, as given.")
-    yield picture(partial(profiles, scaled=True), "Class means of the autoscaled training data.")
-    model = adapt(analysis.model)
+        given = partial(plots.plot_profiles, X, y, classes=classes)
+        yield picture(given, "Class means of the training data, as given.")
+    if not isinstance(model.final, Foreign):
+        rows, names = model.whole._as_seen(model.through_head(X))
+        means = partial(plots.plot_profiles, rows, y, variables=names, classes=classes)
+        yield picture(means, "Class means as the model saw them, after treatment and scaling.")
     seen = " The variables are those that reach the last step." * bool(model.head)
     for caption, draw in model.whole.figures(model.through_head(X), y):
         yield picture(draw, caption + seen)

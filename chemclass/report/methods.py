@@ -10,7 +10,9 @@ import sklearn
 
 import chemclass
 from chemclass.io.wording import counted
+from chemclass.models.class_model import ClassModel
 from chemclass.models.protocol import adapt
+from chemclass.steps.chain import spelt
 from chemclass.validation.choice import Chooser
 from chemclass.validation.grid import shown
 
@@ -22,18 +24,44 @@ _DOUBLE_VALIDATION = (
     "Westerhuis et al., Metabolomics 4, 81 (2008).",
     "Szymańska et al., Metabolomics 8, 3 (2012).",
 )
-_INTERVAL_REFERENCES = (
-    "Wilson, J. Am. Stat. Assoc. 22, 209 (1927).",
-    "DeLong, DeLong and Clarke-Pearson, Biometrics 44, 837 (1988).",
-)
+_SCALINGS = {
+    "auto": "autoscaling",
+    "cent": "mean centring",
+    "pareto": "Pareto scaling",
+    "scal": "scaling to unit variance",
+    "rang": "range scaling",
+    "none": "no scaling",
+}
+_RULES = {
+    "bayes": "Bayes thresholds",
+    "youden": "Youden thresholds",
+    "max": "the most probable class",
+    "argmax": "the largest response",
+    "lda": "linear discriminant analysis of the scores",
+}
+
+
+def model_line(analysis: "Analysis") -> str:
+    """Name the method, the treatment and the rule."""
+    model = adapt(analysis.model)
+    settings = model.final.get_params(deep=False)
+    name = model.final.description or type(model.last).__name__
+    if isinstance(count := settings.get("n_components"), int):
+        name += f", {counted(count, 'component')}"
+    treatment = [type(part).__name__ for part in model.head]
+    treatment += [spelt(model.all_steps)] * bool(model.all_steps)
+    treatment += [_SCALINGS[settings["scaling"]]] if "scaling" in settings else []
+    rule = settings.get("assignment", "")
+    rule = _RULES.get(settings.get("threshold", rule) if rule == "bayes" else rule)
+    if isinstance(model.final, ClassModel):
+        rule = "each class accepts the samples within its limit"
+    parts = {"Method": name, "Treatment": ", then ".join(treatment), "Rule": rule}
+    return " ".join(f"{what}: {text}." for what, text in parts.items() if text)
 
 
 def methods_paragraph(analysis: "Analysis") -> str:
     training, validation, selection = analysis.training, analysis.validation, analysis.selection
-    n_rows, n_variables = np.shape(analysis.arguments["X"])
-    rows = counted(n_rows, "sample")
-    if training.samples is not None:
-        rows = f"{n_rows} measurements of {counted(training.samples.max() + 1, 'sample')}"
+    n_variables, rows = np.shape(analysis.arguments["X"])[1], training.class_param.size
     model = adapt(analysis.model)
     final, known = model.last, model.final.description
     sentences = [
@@ -62,13 +90,14 @@ def methods_paragraph(analysis: "Analysis") -> str:
     if analysis.permutation is not None:
         sentences.append(
             f"The validation was repeated on {analysis.permutation.n_permutations} permutations of "
-            "the class labels; the p-values count the observed labelling as one more."
+            "the class labels; the p-values count the observed labels as one more."
         )
     sentences += [
         "The non-error rate (NER) is the mean sensitivity of the classes. It leaves unassigned "
         "samples out unless stated otherwise, as do sensitivity, specificity and precision. "
-        "ROC curves set each class against the rest, over all samples. Intervals are at 95%: "
-        "Wilson's for proportions and DeLong's for the area under the curve (AUC).",
+        "ROC curves set each class against the rest, over all samples. Intervals are at 95%.",
+        validation.interval_method,
+        *([f"For the test set: {analysis.test.interval_method}"] if analysis.test else []),
         f"The software was chemclass {chemclass.__version__}, on Python "
         f"{platform.python_version()} with NumPy {np.__version__}, SciPy {scipy.__version__} and "
         f"scikit-learn {sklearn.__version__}, and random_state was "
@@ -79,8 +108,9 @@ def methods_paragraph(analysis: "Analysis") -> str:
 
 def references(analysis: "Analysis") -> list[str]:
     double = _DOUBLE_VALIDATION if analysis.selection else ()
+    intervals = [work for e in analysis.evaluations[1:] for work in e.interval_references]
     own = adapt(analysis.model).final.references
-    return list(dict.fromkeys([*own, _MEASURES, *double, *_INTERVAL_REFERENCES]))
+    return list(dict.fromkeys([*own, _MEASURES, *double, *intervals]))
 
 
 def _settings(model: Any) -> str:

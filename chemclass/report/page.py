@@ -47,7 +47,10 @@ def write_report(
         path,
         "report.html.jinja",
         title=title or f"Classification by {type(model.last).__name__}",
-        headlines=[results.headline(evaluation) for evaluation in held_out],
+        subtitle=methods.model_line(analysis),
+        headlines=[
+            results.headline(e, analysis.copied_rows if e is analysis.test else 0) for e in held_out
+        ],
         notes=_lines(notes),
         described=model.final.summaries(),
         analysis=analysis,

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from chemclass.measures import Summary, format_number
-from chemclass.measures.display import name_classes
+from chemclass.measures.display import format_count, name_classes
 from chemclass.validation.evaluation import Evaluation
 
 
@@ -18,10 +18,10 @@ class Headline(NamedTuple):
     notes: list[str]
 
 
-def headline(evaluation: Evaluation) -> Headline:
+def headline(evaluation: Evaluation, copied: int | None = None) -> Headline:
+    """`copied` counts the rows that are copies of training rows."""
     measures = evaluation.class_param
-    repeated = len(evaluation.rows) > len(np.unique(evaluation.rows))
-    unit = "predictions" if repeated else "samples" if evaluation.samples is None else "rows"
+    unit, counts = "samples" if evaluation.samples is None else "rows", measures.mean_conf_mat
     low, high = evaluation.intervals().ner
     interval = "" if np.isnan(low) else f"; 95% interval {low:.3f} to {high:.3f}"
     ranked = measures.conf_mat.any(axis=1) & ~np.isnan(evaluation.auc)
@@ -31,12 +31,17 @@ def headline(evaluation: Evaluation) -> Headline:
         (
             "Not assigned",
             f"{measures.not_ass:.1%}",
-            f"{measures.conf_mat[:, -1].sum()} of {measures.n_samples} {unit}",
+            f"{format_count(counts[:, -1].sum())} of {format_count(counts.sum())} {unit}"
+            + ", in the mean of the repeats" * measures.is_repeated,
         ),
         ("Strict NER", _value(measures.strict().ner), f"unassigned {unit} count as errors"),
         ("Mean AUC", _value(auc), f"over {ranked.sum()} of {len(ranked)} classes"),
     ]
-    notes = list(evaluation.notes)
+    notes = list(filter(None, [evaluation.verdict, *evaluation.notes]))
+    if copied:
+        flag = f"{copied} of {len(evaluation.rows)} rows are copies of training rows"
+        figures = [(name, value, f"{remark}. Flattered: {flag}") for name, value, remark in figures]
+        notes.insert(0, f"This is no independent test: {flag}.")
     refused = measures.conf_mat.any(axis=1) & (measures.support == 0)
     if refused.any():
         names = name_classes(evaluation.classes[refused])
@@ -70,7 +75,10 @@ def class_table(evaluation: Evaluation) -> Summary:
             ]
             for column, interval in zip(columns, limits, strict=True)
         ]
-    counts = measures.conf_mat.sum(axis=1), measures.tp, measures.fn, measures.conf_mat[:, -1]
+    matrix = measures.mean_conf_mat
+    wrong = matrix[:, :-1].sum(axis=1) - matrix.diagonal()
+    parts = matrix.sum(axis=1), matrix.diagonal(), wrong, matrix[:, -1]
+    counts = [map(format_count, part) for part in parts]
     rows = [list(map(str, row)) for row in zip(evaluation.classes, *counts, *columns, strict=True)]
     header = ["class", "all", "right", "wrong", "not assigned", *names, "AUC"]
     return Summary(summary.title.splitlines()[-1], header, rows, summary.notes)

@@ -10,6 +10,7 @@ from chemclass.algebra.arrays import Ints
 from chemclass.io.wording import listed
 from chemclass.measures import Summary
 from chemclass.models.diagnostics import Diagnostics
+from chemclass.plots.naming import sample_names
 from chemclass.report.results import heading
 from chemclass.validation.evaluation import Evaluation
 
@@ -94,14 +95,14 @@ def outlier_table(evaluation: Evaluation, diagnostics: Diagnostics, X: Any) -> S
 
 def _names(X: Any, rows: Ints) -> list[str]:
     """Name rows by a DataFrame's index or from 1; a name that recurs gets its row's number too."""
-    index = X.index if hasattr(X, "columns") and hasattr(X, "index") else None
-    if index is None or np.array_equal(index, np.arange(len(index))):
+    index = sample_names(X)
+    if index is None:
         return [str(row + 1) for row in rows]
-    recurs = index.duplicated(keep=False)
+    times = Counter(index)
     return [
         name[:_LONGEST_NAME] + f"… (row {row + 1})"
-        if len(name := str(index[row])) > _LONGEST_NAME
-        else name + f" (row {row + 1})" * bool(recurs[row])
+        if len(name := index[row]) > _LONGEST_NAME
+        else name + f" (row {row + 1})" * (times[name] > 1)
         for row in rows
     ]
 

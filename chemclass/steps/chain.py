@@ -18,8 +18,8 @@ RowTreatment = str | Step | Sequence[str | Step] | None
 
 @cache
 def short_names() -> dict[str, type[Step]]:
-    """Give each step under its short name, which is also its tag in a model file."""
-    return tagged(package, Step)
+    """Give each step under its short name, which begins its usage."""
+    return {re.split(r"[:\[]", kind.usage)[0]: kind for kind in tagged(package, Step).values()}
 
 
 def parse_steps(treatment: RowTreatment) -> tuple[Step, ...]:

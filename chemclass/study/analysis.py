@@ -1,7 +1,7 @@
 """The whole job in one call: choose, fit, validate, test."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
@@ -15,10 +15,12 @@ from chemclass.measures import Printed, Summary
 from chemclass.models.protocol import adapt
 from chemclass.plots import plot_roc
 from chemclass.plots.style import AxesArray, AxesLike
+from chemclass.study.screening import separator_notes
 from chemclass.validation.double import double_cross_validate
 from chemclass.validation.evaluate import cross_validate, evaluate
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.grid import GridLike
+from chemclass.validation.kept import KeptVariables
 from chemclass.validation.permutation import PermutationTest, permutation_test
 from chemclass.validation.plan import reusable
 from chemclass.validation.search import Search
@@ -48,6 +50,11 @@ class Analysis:
         return [e for e in (self.training, self.validation, self.test) if e is not None]
 
     @property
+    def kept(self) -> KeptVariables | None:
+        """The variables that the final model selected, and how often the folds did."""
+        return self.validation.kept and self.validation.kept.with_model(self.model)
+
+    @property
     def copies(self) -> str:
         """The count of copied rows, which flatter any validation that they straddle."""
         sentence = f"Duplicated training rows: {self.duplicated_rows} of {len(self.training.rows)}."
@@ -60,7 +67,12 @@ class Analysis:
 
     def summaries(self) -> list[Summary]:
         settings = ", ".join(f"{k}={v!r}" for k, v in self.model.get_params(deep=False).items())
-        results: list[Printed | None] = [self.selection, *self.evaluations, self.permutation]
+        results: list[Printed | None] = [
+            self.selection,
+            *self.evaluations,
+            self.kept,
+            self.permutation,
+        ]
         tables, said = [], set(self.validation.notes)
         for result in filter(None, results):
             table = result.summary()
@@ -180,6 +192,7 @@ def analyse(
     else:
         selection, fitted = search.fit(X, y, groups).selection_, search.best_estimator_
         validation = double_cross_validate(model, X, y, **shared)
+    validation = replace(validation, notes=(*validation.notes, *separator_notes(X, y)))
     if y_test is not None:
         test = evaluate(fitted, X_test, y_test, groups_test, kind="test")
         copied = copied_rows(np.atleast_2d(X_test), X)

@@ -12,6 +12,7 @@ from chemclass.study.analysis import Analysis
 from chemclass.study.command import fit_command
 from chemclass.study.data import Data, Files
 from chemclass.study.demo import DEMO
+from chemclass.study.folders import without_folders
 from chemclass.study.script import Script
 from chemclass.study.settings import Study
 
@@ -53,10 +54,10 @@ class Result(NamedTuple):
     def save_roc(self, path: str | PathLike[str]) -> None:
         self.analysis.save_roc(path)
 
-    def save_report(
-        self, path: str | PathLike[str], spelt: Callable[[str], str] = str, command: str = ""
-    ) -> None:
-        """Write the report, with each note as `spelt` words it, and the `command` as typed."""
+    def save_report(self, path: str | PathLike[str], spelt: Callable[[str], str] = str) -> None:
+        """Write the report, with each note as `spelt` words it."""
+        hide, source = without_folders(self.study.data)
+        command = self._replace(study=replace(self.study, data=source)).command()
         analysis = self.analysis
         for name, found in zip(_EVALUATIONS, analysis.evaluations, strict=False):
             worded: Any = replace(found, notes=tuple(map(spelt, found.notes)))
@@ -64,7 +65,7 @@ class Result(NamedTuple):
         analysis.report(
             path,
             title=self.data.title,
-            notes=map(spelt, self.data.notes),
-            command=command or self.command(),
-            setup=self.data.setup,
+            notes=[hide(spelt(note)) for note in self.data.notes],
+            command=command,
+            setup=hide(self.data.setup),
         )

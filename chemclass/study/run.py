@@ -1,10 +1,13 @@
 """Running a study: its model and folds are built, and `analyse` does the rest."""
 
+from dataclasses import replace
 from typing import Any
 
 from chemclass.errors import Argument, InputError, named
 from chemclass.inputs import whole_number
 from chemclass.io.dataset import Dataset
+from chemclass.io.table import class_elsewhere
+from chemclass.io.wording import listed
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
 from chemclass.models.plsda import PLSDA
@@ -30,13 +33,13 @@ def run_study(study: Study, data: Data | None = None) -> Result:
     assert train.y is not None
     tested: dict[str, Any] = {}
     if test:
-        tested = {"X_test": test.table, "y_test": test.y, "groups_test": _groups(study, test)}
+        tested = {"X_test": test.table, "y_test": test.y, "groups_test": study_groups(study, test)}
     analysis = analyse(
         model,
         train.table,
         train.y,
         build_folds(study),
-        _groups(study, train),
+        study_groups(study, train),
         select=choosing is not None,
         n_permutations=study.n_permutations,
         random_state=study.random_state,
@@ -50,7 +53,10 @@ def run_study(study: Study, data: Data | None = None) -> Result:
 def study_data(study: Study, data: Data | None = None) -> Data:
     """Check the settings, and give the training and test sets that they ask for."""
     _check(study)
-    data = data or study.data.read()
+    source = study.data
+    if isinstance(source, Files) and all(takes_gaps(parse_steps(t)) for t in study.treatments):
+        source = replace(source, allow_missing=True)
+    data = data or source.read()
     if study.test_size is not None:
         return with_test_set(data, study.test_size, study.split, study.random_state)
     if study.split != "random":
@@ -85,7 +91,8 @@ def _model_and_search(study: Study, train: Dataset) -> tuple[Classifier, dict[st
     return model, choosing if is_open or grid else None
 
 
-def _groups(study: Study, data: Dataset) -> Any:
+def study_groups(study: Study, data: Dataset) -> Any:
+    """Give the `groups` argument for these data."""
     declined = isinstance(study.data, Files) and str(study.data.groups or "").lower() == UNGROUPED
     return UNGROUPED if declined else data.groups
 
@@ -125,12 +132,15 @@ def build_model(study: Study, train: Dataset) -> Classifier:
     """Give the unfitted estimator for these training data."""
     y, given = named("y"), study.given()
     if train.y is None:
-        raise InputError("Give ", y, " the classes.")
+        columns = f": one of {listed(train.columns)}" if train.columns else ""
+        raise InputError("Give ", y, " the classes", columns, ".", class_elsewhere("y"))
     labels = set(train.y.tolist())
     if "target" in given:
         given["target"] = as_label(str(given["target"]), labels)
     elif 2 * len(labels) > len(train.y) and isinstance(study.data, Files):
-        found = f" {study.data.y} has {len(labels)} different values in {len(train.y)} samples"
+        found = (
+            f" {study.data.y or ''} has {len(labels)} different values in {len(train.y)} samples"
+        )
         raise InputError(y, found, ", like an id or a measurement. Give ", y, " the classes.")
     model = estimators()[study.method]()
     for name, value in given.items():

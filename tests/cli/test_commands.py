@@ -173,7 +173,7 @@ def test_a_warning_is_shown_once(monkeypatch, capsys):
         (Argument("n_components", 9), "--components 9"),
         (Argument("header", False), "--no-header"),
         (Argument("allow_missing", True), "--impute"),
-        (Argument("exclude_class", ""), "--exclude-class ''"),
+        (Argument("exclude_class", ""), '--exclude-class ""'),
         (Argument("cv", 3), "--folds 3"),
         (Argument("kernel", "rbf"), "--set kernel=rbf"),
         (Argument("n_neighbors"), "--set n_neighbors="),

@@ -122,7 +122,7 @@ def test_a_class_without_a_curve_says_why():
 def test_the_confusion_figure_shows_every_count_and_the_unassigned_share():
     ax = ClassParam(["a", "b"], [[3, 1, 4], [0, 2, 0]]).plot()
     assert [text.get_text() for text in ax.texts] == list("314020")
-    assert ax.get_title() == "NER 0.875, not assigned 0.400"
+    assert ax.get_title() == "NER 0.875, not assigned 0.400\nNER 0.688 with those as errors"
 
 
 def test_too_few_axes_are_refused():

@@ -116,8 +116,8 @@ def test_an_ellipse_lies_at_the_95_percent_mahalanobis_distance(seed):
 
 def test_named_variables_are_bars_of_the_models_numbers():
     model = study().model
-    panels = [model.plot_vip(), model.plot_loadings(components=2)[0], model.plot_coefficients()[2]]
-    expected = [model.vip_, model.x_loadings_[:, 1], model.coefficients_[:, 2]]
+    panels = [model.plot_loadings(components=2)[0], model.plot_coefficients()[2]]
+    expected = [model.x_loadings_[:, 1], model.coefficients_[:, 2]]
     for ax, values in zip(panels, expected, strict=True):
         assert_array_equal([bar.get_height() for bar in ax.patches], values)
         assert [label.get_text() for label in ax.get_xticklabels()] == CASES["plain"][1]

@@ -8,6 +8,9 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
+from scipy.signal import savgol_filter
+from scipy.stats import zscore
 from sklearn.datasets import load_wine
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
@@ -61,9 +64,49 @@ def test_the_page_opens_with_the_held_out_results(whole):
     for evaluation in (analysis.validation, analysis.test):
         measures = evaluation.class_param
         assert f">{measures.ner:.3f}<" in opening
-        assert f">{measures.conf_mat[:, -1].sum()} of {len(evaluation.rows)} " in opening
+        assert (
+            f">{measures.mean_conf_mat[:, -1].sum():g} of {len(set(evaluation.rows))} " in opening
+        )
     assert analysis.validation.method in opening
     assert "never saw class unseen" in opening and "raining" not in opening
+
+
+def test_the_head_names_the_method_the_treatment_and_the_rule(page_of):
+    page = page_of(cc.analyse(cc.PLSDA(3, "pareto", "log10+snv", "lda"), X, y))
+    head = page[page.index("<h1>") : page.index("<section")]
+    assert "(PLS-DA), 3 components. Treatment: log10+snv, then Pareto scaling. Rule: linear" in head
+
+
+def test_a_copied_test_set_is_flagged_on_its_tiles(page_of):
+    page = page_of(cc.analyse(cc.PLSDA(), X, y, X_test=X[::2], y_test=y[::2]))
+    validation, test = page[: page.index("<h2>Data")].split("<h2>Test set")
+    assert test.count("89 of 89 rows are copies of training rows") == 5
+    assert "copies" not in validation
+
+
+@pytest.mark.parametrize("kind", [cc.PLSDA, cc.SIMCA])
+def test_class_means_are_those_that_the_model_saw(kind, monkeypatch):
+    drawn = {}
+    monkeypatch.setattr(figures, "picture", lambda draw, caption: drawn.update({caption: draw}))
+    list(figures.model_pictures(cc.analyse(kind(2, "cent", "snv+savgol:5:2:1"), X, y)))
+    ax = next(draw for caption, draw in drawn.items() if "model saw" in caption)(Figure())
+    seen = savgol_filter(zscore(X, axis=1, ddof=1), 5, 2, 1)
+    np.testing.assert_allclose(
+        ax.lines[1].get_ydata(), seen[y == 1].mean(0) - seen.mean(0), atol=1e-12
+    )
+
+
+def test_two_classes_get_no_mirror_image_but_the_roc(monkeypatch):
+    panels = {}
+
+    def count(draw, caption):
+        draw(figure := Figure())
+        panels[caption.split()[0]] = len(figure.axes)
+
+    monkeypatch.setattr(figures, "picture", count)
+    analysis = cc.analyse(cc.PLSDA(), X[:130], y[:130])
+    assert [*figures.curve_pictures(analysis), *figures.model_pictures(analysis)]
+    assert (panels["ROC"], panels["Each"], panels["Coefficients"]) == (2, 1, 1)
 
 
 def test_the_page_needs_nothing_else_and_text_stays_text(whole):

@@ -42,12 +42,14 @@ def test_an_uneven_axis_is_not_broken():
     assert_allclose(treated, savgol_filter(WHOLE.to_numpy(), 7, 2, 1), atol=1e-12)
 
 
-def test_the_olive_oils_get_no_band_at_the_cut(real_data):
-    oils = cc.read_data(
-        real_data / "FTIR_Spectra_olive_oils.csv", y="Wavenumbers", x="900:1170,1500:1690"
-    )
+def test_the_olive_oils_are_treated_as_two_spectra(real_data):
+    path, cut = real_data / "FTIR_Spectra_olive_oils.csv", 140
+    whole, oils = (cc.read_data(path, "Wavenumbers", x=x) for x in (None, "900:1170,1500:1690"))
+    apart = np.hstack([savgol_filter(part, 15, 2, 1) for part in np.hsplit(oils.X, [cut])])
     model = cc.PLSDA(6, "cent", "savgol:15:2:1").fit(oils.table, oils.y)
-    assert model.vip_[np.argmax(np.array(oils.variables, float) > 1500)] < 0.4
+    assert_allclose(model.vip_, cc.PLSDA(6, "cent").fit(apart, oils.y).vip_)
+    last = cc.PLSDA(6, "cent", "savgol:15:2:1+range:900:1170:1500:1690").fit(whole.table, whole.y)
+    assert (last.kept_variables_[cut], round(last.vip_[cut], 2)) == ("1501.247", 0.26)
 
 
 def test_a_window_wider_than_a_stretch_names_the_stretch():

@@ -1,3 +1,4 @@
+import html
 import shlex
 import subprocess
 import sys
@@ -128,3 +129,28 @@ def test_a_door_loads_only_what_it_needs(module, code, unwanted):
     code = f"import sys, {module} as m\n{code}\nprint(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not unwanted & set(loaded)
+
+
+@pytest.mark.parametrize("test_folder", ["private", "private/later"])
+def test_the_report_names_the_files_but_not_their_folder(files, tmp_path, test_folder):
+    (tmp_path / test_folder).mkdir(parents=True)
+    train = (tmp_path / files.path).rename(tmp_path / "private" / files.path)
+    test = (tmp_path / files.test).rename(tmp_path / test_folder / files.test)
+    study = Study(replace(files, path=str(train), test=str(test)), "knn", cv="vene")
+    run_study(study).save_report("r.html")
+    page = html.unescape((tmp_path / "r.html").read_text(encoding="utf-8"))
+    assert "private" not in page and tmp_path.name not in page
+    assert "path='my wines.csv'" in page
+    assert f"--test {test.relative_to(train.parent).as_posix()} " in page
+
+
+def test_several_treatments_are_searched_and_a_share_is_held_out(files):
+    study = Study(replace(files, test=None), row_treatment=("snv", "log10"), test_size=0.25)
+    result, made = run_study(study), {}
+    assert result.analysis.selection.best_params["row_treatment"] == "log10"
+    assert (
+        len(result.data.test.X) + len(result.data.train.X) == 89 > 4 * len(result.data.test.X) - 6
+    )
+    assert study_of(parsed(result.command())) == study
+    exec(result.script(), made)
+    assert str(made["analysis"]) == str(result.analysis)
