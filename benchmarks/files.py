@@ -1,4 +1,4 @@
-"""Reading tables against pandas, and the command line from start to finish."""
+"""Reading tables, workbooks and folders against pandas, and the command line from start to finish."""
 
 import subprocess
 import sys
@@ -21,6 +21,17 @@ def write_table(path, n, p):
     table.rename(index="s{}".format).to_csv(path, index_label="Name", float_format="%.7f")
 
 
+def write_folder(folder, n, p):
+    folder.mkdir()
+    rng, line = np.random.default_rng(0), "".join(f"{400 + 1.5 * j},%.6f\n" for j in range(p))
+    for i in range(n):
+        (folder / f"{'abc'[i % 3]}_{i}.txt").write_text(line % tuple(rng.normal(size=p)))
+
+
+def read_each(folder):
+    return np.array([np.loadtxt(file, delimiter=",")[:, 1] for file in sorted(folder.iterdir())])
+
+
 def command(folder, line):
     words = [sys.executable, "-m", "chemclass", *line.split()]
     subprocess.run(words, cwd=folder, check=True, capture_output=True)
@@ -33,6 +44,20 @@ def main(folder):
         write_table(path, n, p)
         jobs = {"ours": partial(cc.read_data, path, y="Class"), "peer": partial(pd.read_csv, path)}
         print_row(f"read_data, {n:,} × {p:,}", *best_times(jobs, budget=0.5).values())
+
+    print_header("pandas.read_excel, with its fastest engine")
+    path = folder / "data.xlsx"
+    pd.read_csv(folder / "data.csv").to_excel(path, index=False)
+    peer = partial(pd.read_excel, path, engine="calamine")
+    jobs = {"ours": partial(cc.read_data, path, y="Class"), "peer": peer}
+    print_row("read_data, 200 × 1,000", *best_times(jobs, budget=0.5).values())
+
+    print_header("numpy.loadtxt on each file")
+    for n in (500, 5_000):
+        write_folder(spectra := folder / str(n), n, 1_000)
+        ours = partial(cc.read_data, spectra, y="oil", names="{oil}_{number}")
+        jobs = {"ours": ours, "peer": partial(read_each, spectra)}
+        print_row(f"read_data, {n:,} files of 1,000 points", *best_times(jobs, budget=0).values())
 
     print("\n| command, on 200 × 1,000 | time |\n|---|---|")
     for line in (

@@ -82,7 +82,9 @@ def _plain_table(grid: Grid) -> Table:
 
 def _bare(name: str) -> str:
     """Reduce a file's path to the name of its sample. OPUS files end in a digit."""
-    return name_key(without_ending(re.sub(r".*[/\\]|\.\d$(?<![-\d]\.\d)", "", name)))
+    if not name.isidentifier():
+        name = without_ending(re.sub(r"^.*[/\\]|\.\d$(?<![-\d]\.\d)", "", name))
+    return name_key(name)
 
 
 def _forms(names: list[str]) -> list[list[str]]:
@@ -223,9 +225,9 @@ class Metadata:
             )
         if count != len(table.rows):
             raise InputError(
-                f"{source} lists {counted(count, 'sample')}, but {table.source} has "
-                f"{len(table.rows)}, and they share no sample names. Give both a column of names, "
-                "or check ",
+                f"{source} lists {counted(count, 'sample')} (from {quoted(self.table.text(0)[0])}), "
+                f"but {table.source} has {len(table.rows)}, and they share no sample names. Give "
+                "both a column of names, delete any title, or check ",
                 Argument("header"),
                 ".",
             )

@@ -44,7 +44,10 @@ def grid_spectrum(grid: Grid) -> tuple[Spectra, NDArray[np.intp]] | None:
         return None
     edges = np.flatnonzero(np.diff(finite[:, columns[0]], prepend=False, append=False))
     start, stop = max(edges.reshape(-1, 2), key=np.ptp)
-    start += finite[start:stop, columns[1]].argmax()
+    # A header may end with a lone number, such as the count of points.
+    steps = np.diff(grid.numbers[start:stop, columns[0]][:3])
+    if not finite[start, columns[1]] and not np.allclose(steps[:1], steps[-1:], rtol=0.5, atol=0):
+        start += 1
     axis, values = grid.numbers[start:stop, columns].T
     steps = np.diff(axis)
     if len(axis) < _FEWEST_POINTS or not ((steps > 0).all() or (steps < 0).all()):
@@ -111,10 +114,10 @@ def _repeater(
     return read
 
 
-def _natural(path: Path) -> list[list[str | int]]:
-    """Sort s2 before s10."""
-    parts = (re.split(r"([0-9]+)", part.casefold()) for part in path.parts)
-    return [[int(p) if k % 2 else p for k, p in enumerate(pieces)] for pieces in parts]
+def _natural(path: Path) -> tuple[str, str]:
+    """Sort s2 before s10, and alike on every system."""
+    text = str(path).replace(os.sep, "\0")
+    return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -132,7 +135,7 @@ def files_in(folder: Path) -> list[Path]:
         seen.add(os.path.realpath(parent))
         folders[:] = [f for f in folders if shown(f) and str(Path(parent, f).resolve()) not in seen]
         files += [Path(parent, name) for name in names if shown(name)]
-    return sorted(files, key=lambda file: (_natural(file), file))
+    return sorted(files, key=_natural)
 
 
 def read_spectra(

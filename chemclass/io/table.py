@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from math import isfinite
 from typing import TypeVar
 from unicodedata import normalize
@@ -43,7 +43,14 @@ def name_key(name: object) -> str:
     >>> name_key(" Group  Code: "), name_key("400,0") == name_key(400)
     ('group code', True)
     """
-    text = " ".join(normalize("NFC", str(name)).split()).rstrip(": ").casefold()
+    text = str(name)
+    return text.lower() if text.isascii() and text.isidentifier() else _key(text)
+
+
+# The same wavelengths are asked about at every stage of reading.
+@lru_cache(maxsize=2**16)
+def _key(name: str) -> str:
+    text = " ".join(normalize("NFC", name).split()).rstrip(": ").casefold()
     number = cell_number(text.replace(",", "."))
     return f"{number:.12g}" if isfinite(number) and text[-1].isdigit() else text
 

@@ -139,7 +139,8 @@ def _separator(sample: list[str]) -> str:
 
     def splits_at_spaces(line: str) -> bool:
         words = line.split()
-        return len(words) > 1 and all(is_number(word) for word in words if "," in word)
+        with_comma = [word for word in words if "," in word]
+        return len(words) > 1 and all(is_number(w) and w[-1] != "," for w in with_comma)
 
     def mostly(verdicts: Iterator[bool]) -> bool:
         return 2 * sum(verdicts) > len(sample)

@@ -97,7 +97,7 @@ def test_samples_in_columns_are_found_by_their_count(read):
         (X.rename(index="new {}".format), ABOUT.assign(name="old " + ABOUT["name"]), "not those"),
         (X.reset_index(), ABOUT.assign(name=list("abcdefgh")).to_csv(), "not those"),
         (X.set_axis(range(11, 19)), ABOUT.assign(name=range(17, 25)), "does not list|not those"),
-        (X, ABOUT[["wood"]][:7], "lists 7 samples, but .* has 8"),
+        (X, ABOUT[["wood"]][:7], "lists 7 samples .from .oak.., but .* has 8"),
         (X, pd.concat([ABOUT, ABOUT[:1].assign(wood="elm")]), "'s1' more than once, in rows 2, 10"),
         (X, ABOUT.assign(wood=["", *WOOD[1:]]), "about.csv, sample 's1', column 'wood'"),
         (X, ABOUT.drop(columns="wood"), "no column 'wood'.*age"),

@@ -32,6 +32,8 @@ SAVED = {
     "plain": text,
     "spaces": lambda v: text(v, line="  {}   {}\r\n"),
     "decimal comma": lambda v: text(v, line="{};{}\n").replace(".", ","),
+    "comma and space": lambda v: text(v, AXIS.astype(int), "{}, {}\n"),
+    "count of points": lambda v: "60\n" + text(v),
     "titles": lambda v: "nm,A\n" + text(v),
     "header and footer": lambda v: (
         f"TITLE\tn° 1\nNPOINTS\t60\nFIRSTY\t{v[0]}\nXYDATA\n{text(v).replace(',', chr(9))}\nGain\t4"
@@ -77,10 +79,11 @@ def test_a_list_of_files_and_metadata_within_the_folder(write, tmp_path):
         (text(X[0], AXIS + 1000), "another axis"),
         (text(X[0], line="{},{},7.5\n"), "not hold one spectrum"),
         (text(X[0]) + "second scan\n" + text(X[1]), "not hold one spectrum"),
+        (text(["n/a", *X[0, 1:]]), "at 500: the value is missing"),
         (text(X[0]).replace(f",{X[0, 5]}", ","), "at 505: the value is missing"),
         (text(X[0]).replace(f",{X[0, 5]}", ",inf"), "at 505: .* not a finite number"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_odd_file_is_named(write, tmp_path, content, message):
     for name, row in zip("ab", X, strict=False):
