@@ -13,6 +13,7 @@ from chemclass.measures.intervals import (
     SHARED_TRAINING,
     Intervals,
     denominators,
+    pairing_factor,
     proportion_intervals,
 )
 from chemclass.measures.labels import UNASSIGNED
@@ -65,7 +66,13 @@ class DesignedClassParam(ClassParam):
         count = self.n_samples if samples is None else len(np.unique(samples))
         sizes = {name: n / SHARED_TRAINING**shared for name, n in sizes.items()}
         basis = self.size + ", widened for cross-validation" * shared
-        return proportion_intervals(self, sizes, count, confidence, basis)
+        pairing = 1.0 if samples is None else self._pairing(samples)
+        return proportion_intervals(self, sizes, count, confidence, basis, pairing)
+
+    def _pairing(self, samples: Codes) -> float:
+        true, assigned = self.design[:2]
+        judged = (assigned != UNASSIGNED) | self.unassigned_as_errors
+        return pairing_factor((assigned == true)[judged], true[judged], samples[judged])
 
     def _effective_sizes(self, samples: Codes) -> Mapping[str, Any]:
         true, assigned = self.design[:2]

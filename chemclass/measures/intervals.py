@@ -84,8 +84,23 @@ def _wilson(share: Any, n: Any, z: float) -> Interval:
     )
 
 
+def pairing_factor(values: NDArray[Any], sides: NDArray[Any], samples: NDArray[Any]) -> float:
+    """Give the factor by which groups that span sides change the variance of the sides' means.
+
+    It is 1 without such groups. Pairs lower it where they err on one side and not on the other.
+    """
+    sizes = np.maximum(np.bincount(sides), 1)
+    deviations = (values - (np.bincount(sides, values) / sizes)[sides]) / sizes[sides]
+    cells = np.bincount(samples * len(sizes) + sides, deviations)
+    groups = np.bincount(samples, deviations)
+    if not cells @ cells > 0:
+        return 1.0
+    # Few groups can give a low factor by chance.
+    return float(max(groups @ groups / (cells @ cells), min(1, 3 / len(groups)), 0.1))
+
+
 def cross_validated_auc_interval(
-    auc: Any, standard_error: Any, members: Any, others: Any, confidence: float
+    auc: Any, standard_error: Any, members: Any, others: Any, pairing: Any, confidence: float
 ) -> Interval:
     """Give Wilson's limits for a proportion that varies as much as this cross-validated AUC.
 
@@ -93,13 +108,19 @@ def cross_validated_auc_interval(
     Newcombe's, from the AUC and the numbers of samples alone, is then the floor.
     """
     spread = ((members + others) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
-    size = np.fmin(members * others / (1 + spread), ratio(auc * (1 - auc), standard_error**2))
+    newcombe = members * others / (1 + spread) / pairing
+    size = np.fmin(newcombe, ratio(auc * (1 - auc), standard_error**2))
     estimable = np.where(np.isnan(standard_error), np.nan, auc)
     return _wilson(estimable, size / SHARED_TRAINING, normal_quantile(confidence))
 
 
 def proportion_intervals(
-    measures: "ClassParam", sizes: Mapping[str, Any], n_samples: int, confidence: float, basis: str
+    measures: "ClassParam",
+    sizes: Mapping[str, Any],
+    n_samples: int,
+    confidence: float,
+    basis: str,
+    pairing: float = 1.0,
 ) -> Intervals:
     """Give Wilson's limits, when each proportion rests on `sizes[name]` independent samples."""
     z = normal_quantile(confidence)
@@ -110,7 +131,9 @@ def proportion_intervals(
     # NER is a mean of independent proportions, whose margins add in squares (Newcombe's method).
     averaged = measures.averaged_classes
     below, above = (
-        ratio(np.linalg.norm((limit - measures.sensitivity)[averaged]), averaged.sum())
+        ratio(
+            np.linalg.norm((limit - measures.sensitivity)[averaged]) * pairing**0.5, averaged.sum()
+        )
         for limit in limits["sensitivity"]
     )
     ner = Interval(np.maximum(measures.ner - below, 0), np.minimum(measures.ner + above, 1))

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import check_option
-from chemclass.measures.counts import cross_tabulate, ratio
+from chemclass.measures.counts import ratio
 from chemclass.measures.curves import BestThresholds, Curve, PrecisionRecall, curves_frame
 from chemclass.measures.delong import AucComparison, standard_error
 from chemclass.measures.display import (
@@ -26,6 +26,7 @@ from chemclass.measures.intervals import (
     Interval,
     cross_validated_auc_interval,
     normal_quantile,
+    pairing_factor,
 )
 from chemclass.measures.labels import class_list, class_position, encode_labels, positions
 from chemclass.measures.ranking import Ranking
@@ -123,12 +124,18 @@ class Roc(Printed):
         if warn and (notes := self._interval_notes()):
             warnings.warn(" ".join(notes), stacklevel=2)
         if self.cross_validated:
-            units = np.arange(len(self._true_codes)) if self._samples is None else self._samples
-            rows = cross_tabulate(units, self._true_codes, units.max() + 1, len(self.classes))
-            sides = (np.count_nonzero(side, axis=0) for side in (rows, rows.sum(1)[:, None] - rows))
-            return cross_validated_auc_interval(auc, errors, next(sides), next(sides), confidence)
+            members, others, pairing = np.transpose([self._sides(g) for g in range(len(auc))])
+            return cross_validated_auc_interval(auc, errors, members, others, pairing, confidence)
         margin = z * np.where(errors > 0, errors, np.nan)
         return Interval(np.maximum(auc - margin, 0), np.minimum(auc + margin, 1))
+
+    def _sides(self, g: int) -> tuple[int, int, float]:
+        """Give the samples in a class and outside it, and the effect of those that are both."""
+        member, ids = self._true_codes == g, self._samples
+        if ids is None:
+            return member.sum(), (~member).sum(), 1.0
+        pairing = pairing_factor(self._placements(g), member.astype(np.intp), ids)
+        return len(np.unique(ids[member])), len(np.unique(ids[~member])), pairing
 
     def _interval_notes(self) -> list[str]:
         errors = self._standard_errors

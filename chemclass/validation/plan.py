@@ -109,7 +109,8 @@ def _grouping_notes(data: Data, folds: list[Fold], applied: bool) -> tuple[str, 
     if not data.found:
         return ()
     what, sizes = "; ".join(data.found), np.bincount(data.units)
-    count = f"{sizes[sizes > 1].sum()} rows in {np.count_nonzero(sizes > 1)} group(s)"
+    several = sizes[sizes > 1]
+    count = f"{several.sum()} rows in {len(several)} group{'s' * (len(several) > 1)}"
     if applied:
         return (Message(f"Kept in one fold: {what} ({count}). ", *_UNGROUP),)
     held = (np.bincount(data.units[fold.test], minlength=len(sizes)) for fold in folds)
