@@ -10,8 +10,9 @@ from chemclass.measures.class_param import ClassParam
 from chemclass.measures.counts import confusion_counts, cross_tabulate, ratio
 from chemclass.measures.display import unit_name
 from chemclass.measures.intervals import (
-    SHARED_TRAINING,
+    INDEPENDENT,
     Intervals,
+    Widening,
     denominators,
     pairing_factor,
     proportion_intervals,
@@ -28,7 +29,7 @@ class Design(NamedTuple):
     assigned_codes: Codes
     rows: Codes
     samples: Codes | None = None
-    cross_validated: bool = False
+    widening: Widening = INDEPENDENT
 
 
 class DesignedClassParam(ClassParam):
@@ -59,15 +60,14 @@ class DesignedClassParam(ClassParam):
         """Give Wilson's intervals, which replicates and repeats do not narrow.
 
         A proportion to which sample i gives mᵢ rows rests on (Σmᵢ)² / Σmᵢ² samples: Kish's
-        effective size if the rows of a sample always agree. Cross-validation halves that.
+        effective size if the rows of a sample always agree.
         """
-        samples, shared = self.design.samples, self.design.cross_validated
+        samples, widening = self.design[3:]
         sizes = self._denominators() if samples is None else self._effective_sizes(samples)
         count = self.n_samples if samples is None else len(np.unique(samples))
-        sizes = {name: n / SHARED_TRAINING**shared for name, n in sizes.items()}
-        basis = self.size + ", widened for cross-validation" * shared
+        basis = self.size + ", widened for cross-validation" * (widening != INDEPENDENT)
         pairing = 1.0 if samples is None else self._pairing(samples)
-        return proportion_intervals(self, sizes, count, confidence, basis, pairing)
+        return proportion_intervals(self, sizes, count, confidence, basis, widening, pairing)
 
     def _pairing(self, samples: Codes) -> float:
         true, assigned = self.design[:2]

@@ -31,6 +31,21 @@ class Interval(NamedTuple):
     high: Any
 
 
+class Widening(NamedTuple):
+    """Factors on the variance, for the lower and the upper limit."""
+
+    low: float = 1.0
+    high: float = 1.0
+
+
+INDEPENDENT = Widening()
+
+
+def cross_validation_widening(training_share: float) -> Widening:
+    """Models that train on few of the rows, as in a bootstrap, also understate the final one."""
+    return Widening(SHARED_TRAINING, SHARED_TRAINING * (2 if training_share < 0.7 else 1))
+
+
 @dataclass(frozen=True, repr=False, eq=False)
 class Intervals(Printed):
     """An `Interval` for each proportion of a `ClassParam`, under the same name."""
@@ -74,14 +89,13 @@ def normal_quantile(confidence: float) -> float:
     return -NormalDist().inv_cdf((1 - confidence) / 2)
 
 
-def _wilson(share: Any, n: Any, z: float) -> Interval:
-    centre = n * share + z**2 / 2
-    half = z * np.sqrt(n * share * (1 - share) + z**2 / 4)
+def _wilson(share: Any, n: Any, confidence: float, widening: Widening) -> Interval:
+    def limit(z: float) -> Any:
+        return (n * share + z**2 / 2 + z * np.sqrt(n * share * (1 - share) + z**2 / 4)) / (n + z**2)
+
+    below, above = normal_quantile(confidence) * np.sqrt(widening)
     # Rounding must not push a limit past 0, 1 or the estimate.
-    return Interval(
-        np.clip((centre - half) / (n + z**2), 0, share),
-        np.clip((centre + half) / (n + z**2), share, 1),
-    )
+    return Interval(np.clip(limit(-below), 0, share), np.clip(limit(above), share, 1))
 
 
 def pairing_factor(values: NDArray[Any], sides: NDArray[Any], samples: NDArray[Any]) -> float:
@@ -100,18 +114,20 @@ def pairing_factor(values: NDArray[Any], sides: NDArray[Any], samples: NDArray[A
 
 
 def cross_validated_auc_interval(
-    auc: Any, standard_error: Any, members: Any, others: Any, pairing: Any, confidence: float
+    auc: Any, standard_error: Any, sides: NDArray[Any], confidence: float, widening: Widening
 ) -> Interval:
     """Give Wilson's limits for a proportion that varies as much as this cross-validated AUC.
 
     Near 1, DeLong's `standard_error` rests on a few misplaced samples, and is often far too small.
-    Newcombe's, from the AUC and the numbers of samples alone, is then the floor.
+    Newcombe's, from the AUC and the numbers of samples alone, is then the floor. `sides` holds
+    each class's members, other samples and `pairing_factor`.
     """
+    members, others, pairing = sides.T
     spread = ((members + others) / 2 - 1) * ((1 - auc) / (2 - auc) + auc / (1 + auc))
     newcombe = members * others / (1 + spread) / pairing
     size = np.fmin(newcombe, ratio(auc * (1 - auc), standard_error**2))
     estimable = np.where(np.isnan(standard_error), np.nan, auc)
-    return _wilson(estimable, size / SHARED_TRAINING, normal_quantile(confidence))
+    return _wilson(estimable, size, confidence, widening)
 
 
 def proportion_intervals(
@@ -120,12 +136,12 @@ def proportion_intervals(
     n_samples: int,
     confidence: float,
     basis: str,
+    widening: Widening = INDEPENDENT,
     pairing: float = 1.0,
 ) -> Intervals:
     """Give Wilson's limits, when each proportion rests on `sizes[name]` independent samples."""
-    z = normal_quantile(confidence)
     limits = {
-        name: _wilson(np.where(n > 0, getattr(measures, name), np.nan)[()], n, z)
+        name: _wilson(np.where(n > 0, getattr(measures, name), np.nan)[()], n, confidence, widening)
         for name, n in sizes.items()
     }
     # NER is a mean of independent proportions, whose margins add in squares (Newcombe's method).

@@ -22,8 +22,9 @@ from chemclass.measures.display import (
     unit_name,
 )
 from chemclass.measures.intervals import (
-    SHARED_TRAINING,
+    INDEPENDENT,
     Interval,
+    Widening,
     cross_validated_auc_interval,
     normal_quantile,
     pairing_factor,
@@ -66,7 +67,7 @@ class Roc(Printed):
     _scores: Floats
     _samples: NDArray[np.intp] | None
     _rankings: tuple[Ranking, ...]
-    cross_validated: bool = False
+    _widening: Widening = INDEPENDENT
 
     @property
     def auc(self) -> Floats:
@@ -123,9 +124,9 @@ class Roc(Printed):
         z, auc, errors = normal_quantile(confidence), self._exact_auc, self._standard_errors
         if warn and (notes := self._interval_notes()):
             warnings.warn(" ".join(notes), stacklevel=2)
-        if self.cross_validated:
-            members, others, pairing = np.transpose([self._sides(g) for g in range(len(auc))])
-            return cross_validated_auc_interval(auc, errors, members, others, pairing, confidence)
+        if self._widening != INDEPENDENT:
+            sides = np.array([self._sides(g) for g in range(len(auc))])
+            return cross_validated_auc_interval(auc, errors, sides, confidence, self._widening)
         margin = z * np.where(errors > 0, errors, np.nan)
         return Interval(np.maximum(auc - margin, 0), np.minimum(auc + margin, 1))
 
@@ -141,7 +142,7 @@ class Roc(Printed):
         errors = self._standard_errors
         causes = {
             "DeLong's variance is 0, as it always is at AUC 1": (errors == 0)
-            & (not self.cross_validated),
+            & (self._widening == INDEPENDENT),
             "it takes two members and two other samples": np.isnan(errors) & ~np.isnan(self.auc),
         }
         return [
@@ -181,8 +182,7 @@ class Roc(Printed):
             )
             for g, h in enumerate(theirs.tolist())
         ]
-        shared = self.cross_validated or other.cross_validated
-        widened = np.array(errors) * np.sqrt(SHARED_TRAINING**shared)
+        widened = np.array(errors) * np.sqrt(max(self._widening.low, other._widening.low))
         return AucComparison(self.classes, self._exact_auc, other._exact_auc[theirs], widened)
 
     def pairwise_auc(self) -> Floats:
@@ -305,7 +305,7 @@ def roc_from_codes(
     accepted: ArrayLike | None = None,
     cuts: ArrayLike | None = None,
     score_name: str = "response",
-    cross_validated: bool = False,
+    widening: Widening = INDEPENDENT,
 ) -> Roc:
     """Make the curves from labels that are already encoded.
 
@@ -346,7 +346,7 @@ def roc_from_codes(
     labels.flags.writeable = False
     ids = None if samples is None else encode_labels(samples, "groups")[1]
     scored = codes, columns, ids, tuple(rankings)
-    return Roc(labels, tuple(curves), steps, source, score_name, *scored, cross_validated)
+    return Roc(labels, tuple(curves), steps, source, score_name, *scored, widening)
 
 
 def _reason(member: NDArray[np.bool_], scores: Floats, ranking: Ranking) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 
 from chemclass.measures.class_param import ClassParam
 from chemclass.measures.display import format_interval, format_number
+from chemclass.measures.intervals import INDEPENDENT, Widening
 from chemclass.measures.roc_curves import Roc
 
 _WILSON = "Wilson, J. Am. Stat. Assoc. 22, 209 (1927)."
@@ -17,18 +18,19 @@ _CROSS_VALIDATED = (
 )
 
 
-def interval_method(cross_validated: bool, clustered: bool) -> tuple[str, tuple[str, ...]]:
+def interval_method(widening: Widening, clustered: bool) -> tuple[str, tuple[str, ...]]:
     """Give a sentence on the intervals, and its references."""
     variance = "Obuchowski's variance for clustered data" if clustered else "DeLong's variance"
     counted = ", on Kish's effective number of independent samples" * clustered
     sentence = f"Intervals for proportions are Wilson's{counted}. Those for the AUC "
     references = _WILSON, *(_CLUSTERED if clustered else [_DELONG])
-    if not cross_validated:
+    if widening == INDEPENDENT:
         return f"{sentence}rest on {variance}.", references
+    smaller = ", and doubled again for the upper limits, as those models had far fewer rows"
     return (
         f"{sentence}are Wilson's too, from {variance} or, where that is larger, Newcombe's. All "
         "variances were doubled, because the folds' models share their training rows (Bengio and "
-        "Grandvalet); that factor was found by simulation.",
+        f"Grandvalet){smaller * (widening.high > widening.low)}; this was checked by simulation.",
         (*references, *_CROSS_VALIDATED),
     )
 

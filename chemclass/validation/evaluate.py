@@ -148,6 +148,7 @@ def held_out_evaluation(
         "folds": joined("fold_numbers"),
         "unit_responses": None if shift is None else (responses + shift).T,
         "response_name": adapt(model).final.response_name,
+        "training_share": plan.training_share,
         "kept": KeptVariables._of(data, runs),
         "notes": notes + plan.notes + plan.auc_notes(data, runs[0][1].follows_shares),
     }

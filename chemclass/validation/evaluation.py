@@ -23,6 +23,7 @@ from chemclass.measures import (
 )
 from chemclass.measures.counts import ratio
 from chemclass.measures.design import Design, DesignedClassParam
+from chemclass.measures.intervals import INDEPENDENT, Widening, cross_validation_widening
 from chemclass.measures.statements import chance_verdict, interval_method
 from chemclass.models.predictions import Predictions
 from chemclass.validation.grid import shown
@@ -89,6 +90,7 @@ class Evaluation(Printed):
     chosen_params: tuple[dict[str, Any], ...] = ()
     notes: tuple[str, ...] = ()
     kept: KeptVariables | None = None
+    training_share: float = 1.0
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -118,11 +120,12 @@ class Evaluation(Printed):
     @cached_property
     def class_param(self) -> ClassParam:
         predictions = self.true_codes, self.assigned_codes, self.rows, self.samples
-        return DesignedClassParam(self.classes, Design(*predictions, self._cross_validated))
+        return DesignedClassParam(self.classes, Design(*predictions, self._widening))
 
     @property
-    def _cross_validated(self) -> bool:
-        return self.kind not in ("training", "test")
+    def _widening(self) -> Widening:
+        one_model = self.kind in ("training", "test")
+        return INDEPENDENT if one_model else cross_validation_widening(self.training_share)
 
     @property
     def _member(self) -> Bools:
@@ -145,7 +148,7 @@ class Evaluation(Printed):
             accepted=self.accepted,
             cuts=self.thresholds,
             score_name=self.response_name,
-            cross_validated=self._cross_validated,
+            widening=self._widening,
         )
 
     def precision_recall(self) -> PrecisionRecall:
@@ -158,12 +161,12 @@ class Evaluation(Printed):
     @property
     def interval_method(self) -> str:
         """How the intervals of this result are made, as a sentence for a paper."""
-        return interval_method(self._cross_validated, self.samples is not None)[0]
+        return interval_method(self._widening, self.samples is not None)[0]
 
     @property
     def interval_references(self) -> tuple[str, ...]:
         """The works to cite for `interval_method`."""
-        return interval_method(self._cross_validated, self.samples is not None)[1]
+        return interval_method(self._widening, self.samples is not None)[1]
 
     @property
     def verdict(self) -> str:

@@ -60,6 +60,19 @@ class Plan:
         numbers[self.rows] = self.fold_numbers
         return numbers if numbers.min() >= 0 else None
 
+    @property
+    def training_share(self) -> float:
+        """The mean share of the rows that a fold trains on."""
+        return float(
+            np.mean(
+                [
+                    self.n_rows - len(f.test) if f.counts is None else np.count_nonzero(f.counts)
+                    for f in self.folds
+                ]
+            )
+            / self.n_rows
+        )
+
     def auc_notes(self, data: Data, follows_shares: bool) -> tuple[str, ...]:
         """Warn unless each fold holds every class, in its share to within one sample."""
         if not follows_shares:

@@ -38,21 +38,17 @@ def outcome_columns(X: NDArray[Any], codes: Ints, names: Sequence[str], y_name: 
     >>> outcome_columns(X, codes, ["BMI", "Glucose"], "bmi_class")
     [0]
     """
-    wanted = _subject(y_name)
-    columns = [j for j in separating(X, codes, True).tolist() if _akin(_subject(names[j]), wanted)]
+    columns = [j for j in separating(X, codes, True).tolist() if _akin(names[j], y_name)]
     # A variable that is nearly always 0 also touches, but does not tell the classes apart.
     medians = [[np.nanmedian(X[codes == code, j]) for code in np.unique(codes)] for j in columns]
     return [j for j, found in zip(columns, medians, strict=True) if len(set(found)) == len(found)]
 
 
-def _subject(name: str) -> list[str]:
-    words = [word.casefold() for word in _WORD.findall(name)]
-    return [word for word in words if word not in _GENERIC] or words
-
-
-def _akin(first: list[str], second: list[str]) -> bool:
+def _akin(name: str, y_name: str) -> bool:
     """Tell whether one name lies within the other, word by word or, if long, letter by letter."""
-    short, long = sorted((first, second), key=lambda words: len("".join(words)))
+    both = [[word.casefold() for word in _WORD.findall(text)] for text in (name, y_name)]
+    subjects = [[word for word in words if word not in _GENERIC] for words in both]
+    short, long = sorted(subjects if all(subjects) else both, key=lambda words: len("".join(words)))
     letters = "".join(short)
     by_letter = len(letters) > 4 and letters in "".join(long)
     return any(map(str.isalpha, short)) and (by_letter or set(short) <= set(long))
