@@ -85,7 +85,7 @@ class IntervalPLS(Selector, AxisStep):
         selected: list[int] = []
         errors: list[float] = []
         while left:
-            found = subsets.errors([np.append(kept, intervals[i]) for i in left]).min(axis=1)
+            found = subsets.errors(kept, [intervals[i] for i in left]).min(axis=1)
             if errors and first_least(np.append(errors[-1], found)) == 0:
                 break
             selected.append(left.pop(first_least(found)))

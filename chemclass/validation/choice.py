@@ -1,8 +1,8 @@
 """Choosing among the candidates of a search, for many labellings and training sets at once."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeVar
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self, TypeVar
 
 import numpy as np
 
@@ -10,6 +10,8 @@ from chemclass.algebra.arrays import Floats, Ints
 from chemclass.errors import Message, UnsuitableError
 from chemclass.measures.checks import check_option
 from chemclass.steps.selector import remembering
+from chemclass.validation.data import Data
+from chemclass.validation.genuine import GENUINE_RULE, genuine_losses
 from chemclass.validation.grid import MOST_COMPONENTS, Line, Space, shown
 from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import SmallClassError
@@ -26,6 +28,11 @@ class Scores(NamedTuple):
     losses: Floats
     errors: Floats
 
+    @classmethod
+    def joined(cls, parts: Sequence["Scores"]) -> "Scores":
+        """Join the scores of several runs of training sets."""
+        return cls(*(_stacked(tables, 1) for tables in zip(*parts, strict=True)))
+
 
 @dataclass(frozen=True)
 class Chooser:
@@ -33,11 +40,21 @@ class Chooser:
 
     criterion: str = "error_rate"
     one_se: bool = False
+    #: Whether a class model is chosen from genuine samples alone.
+    alone: bool = False
 
     def __post_init__(self) -> None:
         check_option("criterion", self.criterion, STATISTICS)
 
+    def suited(self, data: Data) -> Self:
+        """Give the chooser for these data, which may hold a class model's target alone."""
+        if data.codes.any():
+            return self
+        return replace(self, criterion="error_rate", one_se=False, alone=True)
+
     def __str__(self) -> str:
+        if self.alone:
+            return GENUINE_RULE
         return (
             STATISTICS[self.criterion] + " (the simplest within one standard error)" * self.one_se
         )
@@ -50,7 +67,7 @@ class Chooser:
         Wherever the last count of an open range is the best, the range is doubled.
         """
         found = self._scored(line, measure(line, np.arange(count)))
-        while line.open_ended and line.size < MOST_COMPONENTS:
+        while line.open_ended and not self.alone and line.size < MOST_COMPONENTS:
             at_end = _first_within(found.losses, found.losses.min(axis=-1)) == line.size - 1
             if not at_end.any():
                 break
@@ -68,7 +85,10 @@ class Chooser:
         losses, errors, needed = [], [], self.one_se or line.challenges
         for tally in tallies:
             kept = np.s_[:, None, : tally.advisable]
-            losses.append(as_loss(self.criterion, tally.statistic(self.criterion))[kept])
+            if self.alone:
+                losses.append(genuine_losses(tally, line.model.final)[kept])
+            else:
+                losses.append(as_loss(self.criterion, tally.statistic(self.criterion))[kept])
             errors.append(tally.standard_error(self.criterion)[kept] if needed else losses[-1])
         return Scores(_stacked(losses, 1), _stacked(errors, 1))
 

@@ -1,17 +1,18 @@
 """The inner loop of a double cross-validation: each outer training set chooses its model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import combinations
+from itertools import accumulate, combinations, pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Bools, Ints
+from chemclass.algebra.arrays import Bools, Ints, pieces
 from chemclass.algebra.folds import Fold, folds_from_numbers
 from chemclass.errors import Message
 from chemclass.models.predictions import Predictions
+from chemclass.models.protocol import Adapted
 from chemclass.validation.choice import Chooser, Scores, try_lines
 from chemclass.validation.data import Data, prepared
 from chemclass.validation.grid import Line, Space, shown
@@ -38,7 +39,7 @@ class Nested(NamedTuple):
 
 
 class _Part(NamedTuple):
-    """One line's share of a draw: the `rows` predicted, and where they were `chosen`."""
+    """One line's share of the outer folds: the `rows` predicted, and where they were `chosen`."""
 
     rows: Bools
     chosen: Bools
@@ -90,11 +91,12 @@ class InnerLoop:
 
     def prepared(self, data: Data) -> tuple[Self, Data]:
         """Treat X once for all that follows, if all candidates share the treatment."""
+        suited = replace(self, chooser=self.chooser.suited(data))
         if len(self.space.lines) > 1:
-            return self, data
+            return suited, data
         model, data = prepared(self.space.lines[0].model, data)
         lines = (replace(self.space.lines[0], model=model),)
-        return replace(self, space=replace(self.space, lines=lines)), data
+        return replace(suited, space=replace(self.space, lines=lines)), data
 
     def predict(
         self, data: Data, labellings: Ints, draws: Sequence[Draw], n_jobs: int | None
@@ -106,35 +108,54 @@ class InnerLoop:
         """
         arguments = data, labellings, draws, n_jobs
         lines, scores, notes = try_lines(self.space, self._line_scores, arguments, n_jobs)
-        choices = [self.chooser.choose(lines, found) for found in zip(*scores, strict=True)]
-        needed = np.unique([owners for owners, _ in choices]).tolist()
-        tasks = [(lines[i], i, choices, *arguments) for i in needed]
-        by_line = run_tasks(_outer_predictions, tasks, n_jobs, "setting")
-        pieces = [[part for found in by_line for part in found[d]] for d in range(len(draws))]
-        wholes = [_assembled(p, plan) for p, (plan, _) in zip(pieces, draws, strict=True)]
-        return [Nested(w, *c) for w, c in zip(wholes, choices, strict=True)], lines, notes
+        owners, places = self.chooser.choose(lines, scores)
+        outer = Plan([fold for plan, _ in draws for fold in plan.folds], len(data), "")
+        tasks = [
+            (lines[i], owners == i, places, data, labellings, outer, n_jobs)
+            for i in np.unique(owners)
+        ]
+        whole = _assembled(run_tasks(_outer_predictions, tasks, n_jobs, "setting"), outer)
+        rows, folds = (
+            _spans(len(getattr(p, name)) for p, _ in draws) for name in ("rows", "folds")
+        )
+        pairs = zip(rows, folds, strict=True)
+        nested = [Nested(whole.at((..., r)), owners[:, f], places[:, f]) for r, f in pairs]
+        return nested, lines, notes
 
     def _line_scores(
         self, line: Line, data: Data, labellings: Ints, draws: Sequence[Draw], n_jobs: int | None
-    ) -> list[Scores]:
+    ) -> Scores:
         model, data = prepared(line.model, data)
+        line, budget = replace(line, model=model), RESPONSE_BUDGET if _shares_work(model) else 1
+        # Half of the budget, as the range of counts may double.
+        runs = pieces(len(draws), 2 * _responses(data, draws[0][0], line), budget)
         tasks = [
-            (replace(line, model=model), len(labellings), measure)
-            for measure in (partial(self._tallies, data, labellings, d, n_jobs) for d in draws)
+            (line, len(labellings), partial(self._tallies, data, labellings, draws[run], n_jobs))
+            for run in runs
         ]
-        return run_tasks(self.chooser.scores, tasks, n_jobs, "repeat")
+        return Scores.joined(run_tasks(self.chooser.scores, tasks, n_jobs, "repeat"))
 
     def _tallies(
-        self, data: Data, labellings: Ints, draw: Draw, n_jobs: int | None, line: Line, some: Ints
+        self,
+        data: Data,
+        labellings: Ints,
+        draws: Sequence[Draw],
+        n_jobs: int | None,
+        line: Line,
+        some: Ints,
     ) -> list[Tally]:
         """Cross-validate a line within each outer training set, for some of the labellings."""
-        (outer, seed), labellings = draw, labellings[some]
-        size = len(data) * len(outer.folds) * len(data.classes) * line.size
+        plans, labellings = [plan for plan, _ in draws], labellings[some]
         kept = 1 if self.chooser.criterion in COUNTED else len(labellings)
+        fits = _responses(data, plans[0], line) * kept <= RESPONSE_BUDGET
         try:
-            if self.reuses(outer) and size * kept <= RESPONSE_BUDGET:
-                return self._tally_pairs(line, data, labellings, outer, n_jobs)
-            tasks = [(line, data, labellings, outer, fold, seed) for fold in outer.folds]
+            if fits and all(map(self.reuses, plans)):
+                return self._tally_pairs(line, data, labellings, plans, n_jobs)
+            tasks = [
+                (line, data, labellings, outer, fold, seed)
+                for outer, seed in draws
+                for fold in outer.folds
+            ]
             return run_tasks(self._tally_fold, tasks, n_jobs, "fold")
         except SmallClassError as error:
             raise SmallClassError(
@@ -145,20 +166,21 @@ class InnerLoop:
             ) from None
 
     def _tally_pairs(
-        self, line: Line, data: Data, labellings: Ints, outer: Plan, n_jobs: int | None
+        self, line: Line, data: Data, labellings: Ints, plans: list[Plan], n_jobs: int | None
     ) -> list[Tally]:
         """A model without folds i and j is i's inner model for j, and j's for i: fit it once."""
-        pairs = np.array(list(combinations(range(len(outer.folds)), 2)))
-        folds = [Fold(np.append(outer.folds[i].test, outer.folds[j].test)) for i, j in pairs]
+        outer = [fold.test for plan in plans for fold in plan.folds]
+        numbers = (range(s.start, s.stop) for s in _spans(len(plan.folds) for plan in plans))
+        pairs = [pair for own in numbers for pair in combinations(own, 2)]
+        folds = [Fold(np.append(outer[i], outer[j])) for i, j in pairs]
         inner = checked(Plan(folds, len(data), "the inner folds"), data.relabelled(labellings[0]))
         wanted = {self.chooser.criterion}
         found = predict_held_out(
             line.model, data, labellings, folds, line.grid, n_jobs, not wanted <= COUNTED
         )
-        assert outer.fold_of_row is not None
-        partner = pairs.sum(axis=1)[inner.fold_numbers] - outer.fold_of_row[inner.rows]
+        partner = np.fliplr(pairs).repeat([len(outer[i]) for pair in pairs for i in pair])
         tallies = []
-        for fold in range(len(outer.folds)):
+        for fold in range(len(outer)):
             places = np.flatnonzero(partner == fold)
             rows = inner.rows[places]
             tallies.append(Tally.of(found.at(np.s_[..., places]), labellings[:, rows], wanted))
@@ -179,38 +201,58 @@ class InnerLoop:
         return tally_folds(line.model, train, labellings[:, rows], plan, line.grid, wanted)
 
 
+def _shares_work(model: Adapted) -> bool:
+    """Tell whether many folds cost less together than one by one."""
+    return model.batches and not model.steps
+
+
+def _responses(data: Data, outer: Plan, line: Line) -> int:
+    """Count the inner responses of one draw and one labelling."""
+    return len(data) * len(outer.folds) * len(data.classes) * line.size
+
+
+def _spans(lengths: Iterable[int]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise([0, *accumulate(lengths)])]
+
+
 def _outer_predictions(
     line: Line,
-    number: int,
-    choices: Sequence[tuple[Ints, Ints]],
+    chosen: Bools,
+    places: Ints,
     data: Data,
     labellings: Ints,
-    draws: Sequence[Draw],
+    outer: Plan,
     n_jobs: int | None,
-) -> list[list[_Part]]:
-    """For each draw, give the results of the models that it chose from this line, if any."""
+) -> _Part:
+    """Predict the folds that have `chosen` this line, each with the candidate at its place."""
     model, data = prepared(line.model, data)
-
-    def predicted(outer: Plan, owners: Ints, places: Ints) -> _Part:
-        mine = owners == number
-        folds = [fold for fold, used in zip(outer.folds, mine.any(axis=0), strict=True) if used]
-        rows = mine.any(axis=0)[outer.fold_numbers]
-        needed, grid = np.unique(places[mine]), line.grid
-        if grid is not None:
-            grid = grid._replace(values=tuple(line.parameters(j)[grid.parameter] for j in needed))
-        found = predict_held_out(model, data, labellings, folds, grid, n_jobs)
-        picks = needed.searchsorted(places)[:, None, None, outer.fold_numbers[rows]]
-        tables: list[Any] = [
-            t if t is None else np.take_along_axis(t, np.minimum(picks, t.shape[1] - 1), axis=1)
-            for t in (*found[:3], found.kept)
-        ]
-        chosen = Predictions(tables[0], tables[1], tables[2], 1, tables[3])
-        return _Part(rows, mine[:, None, None, outer.fold_numbers[rows]], chosen, data.columns)
-
-    return [
-        [predicted(outer, *choice)] if (choice[0] == number).any() else []
-        for (outer, _), choice in zip(draws, choices, strict=True)
+    used = chosen.any(axis=0)
+    numbers, per_fold = np.flatnonzero(used), len(data) * len(data.classes) * line.size
+    runs = pieces(len(numbers), per_fold, RESPONSE_BUDGET if _shares_work(model) else 1)
+    # A labelling that chose another line takes any of the candidates that are fitted anyway.
+    places = np.where(chosen, places, np.where(chosen, places, 0).max(axis=0))
+    tasks = [
+        (line, model, data, labellings, [outer.folds[i] for i in own], places[:, own])
+        for own in (numbers[run] for run in runs)
     ]
+    found = Predictions.joined(run_tasks(_picked, tasks, n_jobs, "fold"), -1)
+    rows = used[outer.fold_numbers]
+    return _Part(rows, chosen[:, None, None, outer.fold_numbers[rows]], found, data.columns)
+
+
+def _picked(
+    line: Line, model: Adapted, data: Data, labellings: Ints, folds: list[Fold], places: Ints
+) -> Predictions:
+    needed, grid = np.unique(places), line.grid
+    if grid is not None:
+        grid = grid._replace(values=tuple(line.parameters(j)[grid.parameter] for j in needed))
+    found = predict_held_out(model, data, labellings, folds, grid)
+    picks = needed.searchsorted(places).repeat([len(f.test) for f in folds], 1)[:, None, None]
+    tables: list[Any] = [
+        t if t is None else np.take_along_axis(t, np.minimum(picks, t.shape[1] - 1), axis=1)
+        for t in (*found[:3], found.kept)
+    ]
+    return Predictions(tables[0], tables[1], tables[2], 1, tables[3])
 
 
 def _assembled(parts: list[_Part], outer: Plan) -> Predictions:

@@ -20,7 +20,7 @@ class Batch:
 
     Attributes
     ----------
-    matrix : (rows, columns), or (runs, rows, columns) for equal runs of models that share one
+    matrix : (rows, columns), or (models, rows, columns)
     weights : (models, rows)
     intercept : (models, rows)
         1 for a sample. A row that stands in for many samples has another value.
@@ -87,8 +87,7 @@ def learn_scalings(
 
 def _multiply(vectors: Floats, matrix: Floats) -> Floats:
     if matrix.ndim == 3:
-        runs = vectors.reshape(len(matrix), -1, vectors.shape[-1])
-        return (runs @ matrix).reshape(*vectors.shape[:2], -1)
+        return vectors @ matrix
     # One product for all models reads the matrix once, where a stack of them would for each.
     return skinny_product(vectors.reshape(-1, len(matrix)), matrix).reshape(*vectors.shape[:2], -1)
 

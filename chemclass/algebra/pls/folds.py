@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints, RankError, one_hot, pieces
+from chemclass.algebra.arrays import Floats, Ints, RankError, one_hot, pieces, ratio_or_zero
 from chemclass.algebra.factors import row_factor
 from chemclass.algebra.folds import Fold, fold_weights
 from chemclass.algebra.pls.batch import CACHE_BUDGET, Batch, learn_scalings
@@ -84,6 +84,13 @@ def held_out_discriminants(
     return np.concatenate(scores, axis=-1)[: max(1, rank - 1)]
 
 
+def _factored(matrix: Floats, kept: Ints) -> Floats:
+    """Give the `kept` columns beside a square factor of the others, spoiling the matrix."""
+    variables = matrix[:, kept]
+    matrix[:, kept] = 0.0
+    return np.hstack([variables, row_factor(matrix)])
+
+
 class _Job:
     def __init__(
         self,
@@ -99,6 +106,31 @@ class _Job:
         self.counts = np.minimum(counts, min(X.shape))
         self.depth = int(self.counts.max())
         self.shift = robust_centre(X)
+        self.n_variables: int | None = None
+        self.raw_squares: Floats | None = None
+        # A product with X costs as much as 14 more models do, for reading it.
+        n_products = self.depth * (len(labellings) * len(folds) + 14)
+        if scaling == "cent" and self._is_wide() and n_products > 1.5 * len(X):
+            self._compress()
+
+    def _is_wide(self) -> bool:
+        return self.X.shape[1] > 2 * len(self.X) + self.depth
+
+    def _compress(self) -> None:
+        """Centring keeps the distances between rows, so one square factor serves all folds."""
+        shifted, n = self.X - self.shift, len(self.X)
+        # Each row has the same say, so that no held-out one can decide.
+        says = ratio_or_zero(1.0, np.vecdot(shifted, shifted))
+        kept = self._largest(np.einsum("r,rc,rc->c", says, shifted, shifted))
+        raw = np.square(self.X[:, kept])
+        rest = np.abs(np.vecdot(self.X, self.X) - raw.sum(axis=1))
+        self.raw_squares = np.hstack([raw, np.broadcast_to(rest[:, None], (n, n))])
+        self.X, self.n_variables = _factored(shifted, kept), len(kept)
+        self.shift = np.zeros(self.X.shape[1])
+
+    def _largest(self, squares: Floats) -> Ints:
+        """The first pass is compared with the largest variable, so those stay as they are."""
+        return np.argpartition(-squares, self.depth)[: self.depth]
 
     @cached_property
     def shifted(self) -> Floats:
@@ -112,6 +144,7 @@ class _Job:
             piece = slice(folds.start + part.start, folds.start + part.stop)
             weights, scalings = self._scale(piece)
             batch = Batch.of_folds(self.shifted, weights, np.ones((1, n)), scalings)
+            batch.n_variables = self.n_variables
             found = nipals(batch, member, self.depth)
             pairs = zip(found.scores, self.folds[piece], strict=True)
             scores = (T.take(fold.test, axis=1) for T, fold in pairs)
@@ -147,21 +180,20 @@ class _Job:
 
     def _scale(self, folds: slice) -> tuple[Floats, FoldScalings]:
         counts = fold_weights(self.folds[folds], len(self.X))
-        return learn_scalings(self.X, self.shift, self.shifted, counts, self.scaling)
+        weights, found = learn_scalings(self.X, self.shift, self.shifted, counts, self.scaling)
+        if self.raw_squares is not None:
+            found = found._replace(raw_squares=weights @ self.raw_squares)
+        return weights, found
 
     def _shared_batch(self, weights: Floats, scalings: FoldScalings) -> Batch:
-        n, p = self.X.shape
+        n = len(self.X)
         centred, offset, factor, squares, raw = scalings
         # Rows that are not yet centred are independent, which lets `row_factor` be quick.
         matrix = (self.shifted if centred else self.shifted - offset) * factor
-        n_variables = None
-        if p > 2 * n + self.depth and len(self.labellings) * self.depth > n // 2:
-            # The first pass is compared with the largest variable, so those stay as they are.
-            n_variables = self.depth
-            kept = np.argpartition(-squares[0], n_variables)[:n_variables]
-            variables = matrix[:, kept]
-            matrix[:, kept] = 0.0
-            matrix = np.hstack([variables, row_factor(matrix)])
+        n_variables = self.n_variables
+        if self._is_wide() and len(self.labellings) * self.depth > n // 2:
+            kept = self._largest(squares[0])
+            matrix, n_variables = _factored(matrix, kept), len(kept)
             raw = np.hstack([raw[:, kept], np.full((1, n), np.delete(raw, kept).sum())])
             mean = weights @ matrix / weights.sum()
             squares = weights @ np.square(matrix - mean * centred)

@@ -68,7 +68,7 @@ def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = Fa
 
 
 @cache
-def _class_basis(n_classes: int, centred: bool) -> Floats:
+def class_basis(n_classes: int, centred: bool) -> Floats:
     """Give orthonormal columns that span Y's rows; centred, these sum to 0 and lose a dimension."""
     if not centred:
         return np.eye(n_classes)
@@ -82,7 +82,7 @@ class _Recursion:
     def __init__(self, batch: Batch, member: Bools, n_components: int) -> None:
         self.batch = batch
         self.weights = batch.weights[:, None]
-        self.basis = _class_basis(member.shape[1], batch.centred)
+        self.basis = class_basis(member.shape[1], batch.centred)
         self.width = self.basis.shape[1]
         dummy = member * batch.intercept[:, None]
         self.sizes = np.vecdot(dummy, self.weights * batch.intercept[:, None])
