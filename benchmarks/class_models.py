@@ -30,7 +30,10 @@ def folds(y):
 
 
 def our_simca(X, y):
-    model, cv = cc.SIMCA(target="genuine", alpha=0.05), cc.VenetianBlinds(N_FOLDS)
+    model, cv = (
+        cc.SIMCA(target="genuine", alpha=0.05, limits="training"),
+        cc.VenetianBlinds(N_FOLDS),
+    )
     return cc.select_components(model, X, y, cv, max_components=N_COMPONENTS).conf_mats[:, :, 0]
 
 

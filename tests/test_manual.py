@@ -3,6 +3,8 @@
 import doctest
 import re
 import shlex
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -62,6 +64,20 @@ def test_examples_run(page, example_files):
         elif language == "console":
             for line in re.findall(r"^\$ chemclass (.*)", code, re.MULTILINE):
                 assert main(shlex.split(line, comments=True)) == 0, line
+
+
+def test_a_step_and_a_method_can_be_added_as_shown(tmp_path):
+    # In a process of their own, so that their tags do not join this one's catalogue.
+    text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")
+    code = "\n".join(re.findall(r"^```py\n(.*?)^```", text, re.DOTALL | re.MULTILINE))
+    code += "".join(f"{name}()\n" for name in re.findall(r"def (test_\w+)", code))
+    code += """
+from chemclass.cli import main
+load_wine(as_frame=True).frame.to_csv("wine.csv", index=False)
+assert not main("fit wine.csv --y target --method centroid --rows clip:0.9 --save m".split())
+print(cc.load_model("m"))"""
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
+    assert printed.endswith("Centroid(row_treatment='clip:0.9')\n")
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
