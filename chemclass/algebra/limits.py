@@ -17,15 +17,20 @@ def t2_limit(n_samples: int, n_components: int, confidence: float = CONFIDENCE) 
     return float(n_components * (n_samples - 1) / spare * fdtri(n_components, spare, confidence))
 
 
-def q_limit(unused_eigenvalues: Floats) -> float:
-    """Give Jackson and Mudholkar's limit (Technometrics 21, 341, 1979)."""
+def q_limit(
+    unused_eigenvalues: Floats, confidence: float = CONFIDENCE, least_power: float = -np.inf
+) -> float:
+    """Give Jackson and Mudholkar's limit (Technometrics 21, 341, 1979).
+
+    Their power h₀ turns negative where one eigenvalue dominates; `least_power` bounds it.
+    """
     total = unused_eigenvalues.sum()
     if total <= 0:
         return 0.0
     shares = unused_eigenvalues / total
     second, third = (shares**2).sum(), (shares**3).sum()
-    h = 1 - 2 * third / (3 * second**2)
-    rise = ndtri(CONFIDENCE) * np.sqrt(2 * second) + second * (h - 1)
+    h = max(1 - 2 * third / (3 * second**2), least_power)
+    rise = ndtri(confidence) * np.sqrt(2 * second) + second * (h - 1)
     return float(total * np.exp(np.log1p(h * rise) / h if h else rise))
 
 

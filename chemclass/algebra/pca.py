@@ -34,16 +34,22 @@ class Pca:
 
     @classmethod
     def reduce(
-        cls, X: Floats, n_components: int | Literal["auto"], subject: str = "these data"
+        cls,
+        X: Floats,
+        n_components: int | Literal["auto"],
+        subject: str = "these data",
+        fewest: int = 1,
     ) -> Self:
         """Keep exactly `n_components`, or raise RankError.
 
-        "auto" keeps those of the first 10 whose eigenvalue is above the mean, and at least one.
+        "auto" keeps those of the first 10 whose eigenvalue is above the mean, and at least the
+        `fewest` where the rank allows.
         """
         count = MOST_AUTOMATIC if n_components == "auto" else n_components
         pca = cls.learn(X, count)
         if n_components == "auto":
-            count = max(1, int(np.count_nonzero(pca.eigenvalues[:count] > pca.eigenvalues.mean())))
+            large = int(np.count_nonzero(pca.eigenvalues[:count] > pca.eigenvalues.mean()))
+            count = max(1, large, min(fewest, pca.rank))
         if count > pca.rank:
             raise RankError.for_components(count, pca.rank, subject)
         return replace(pca, loadings=pca.loadings[:, :count])

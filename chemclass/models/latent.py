@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass.algebra import limits
 from chemclass.algebra.arrays import Floats, Preparation
 from chemclass.algebra.pca import Pca
+from chemclass.docstrings import documented
 from chemclass.models.diagnostics import Diagnostics
 from chemclass.models.model import Drawing, Model
 
@@ -18,6 +19,10 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from chemclass.plots.style import AxesArray, AxesLike, AxLike
+
+_OF = """
+    of : label, default=None
+        For SIMCA and UNEQ, the class whose components are meant; by default the first."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,10 +53,7 @@ class Latent:
 
 
 class LatentVariables(Model):
-    """Base of the models with components, classifiers or not. A subclass supplies `_latent`.
-
-    Where each class has components of its own, `of=` names the class; by default the first.
-    """
+    """Base of the models with components, classifiers or not. A subclass supplies `_latent`."""
 
     def _latent(self, of: Any) -> Latent:
         raise NotImplementedError
@@ -60,21 +62,57 @@ class LatentVariables(Model):
         assert latent.unused_eigenvalues is not None
         return limits.q_limit(latent.unused_eigenvalues)
 
+    @documented(of=_OF)
     def latent(self, of: Any = None) -> Latent:
-        """Give the components' `loadings`, `explained` shares of X and training `scores`."""
+        """Give the components.
+
+        Parameters
+        ----------
+        {of}
+
+        Returns
+        -------
+        Latent
+            With `loadings` (n_variables, n_components), each component's `explained` share of X,
+            and the training `scores`.
+        """
         self.require_fitted()
         return self._latent(of)
 
+    @documented(of=_OF)
     def scores(self, X: ArrayLike, of: Any = None) -> Floats:
-        """Give the scores of X, as (n_samples, n_components)."""
+        """Project samples on the components.
+
+        Parameters
+        ----------
+        {X}
+        {of}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+        """
         latent = self.latent(of)
         return self._by_block(X, lambda block: (latent.scaling.apply(block) @ latent.rotations).T)
 
+    @documented(of=_OF)
     def diagnostics(self, X: ArrayLike, kind: str | None = None, of: Any = None) -> Diagnostics:
-        """Give scores, leverage, T² and Q, with their limits and contributions.
+        """Measure how far samples lie within the components (T²), and off them (Q).
 
-        `kind` is "training" or "test", whose Q limits may differ; by default X is recognised.
+        Parameters
+        ----------
+        {X}
+        kind : {"training", "test"}, default=None
+            Which limit of Q applies. By default the model recognises its training rows.
+        {of}
+
+        Returns
+        -------
+        Diagnostics
+            Scores, leverage, T² and Q, with their limits and each variable's contributions.
         """
+        from chemclass.plots.naming import sample_names
+
         latent = self.latent(of)
         scaled = self._by_block(X, lambda block: latent.scaling.apply(block).T)
         return Diagnostics(
@@ -86,8 +124,10 @@ class LatentVariables(Model):
             limits.t2_limit(latent.n_samples, len(latent.variances)),
             self._q_limit(latent, self.is_training(X, kind)),
             latent.variables,
+            sample_names(X),
         )
 
+    @documented()
     def plot_scores(
         self,
         X: ArrayLike | None = None,
@@ -95,16 +135,60 @@ class LatentVariables(Model):
         ax: "AxLike" = None,
         **options: Any,
     ) -> "Axes":
-        """Draw the scores of X or of the training rows; see `chemclass.plots.plot_scores`."""
+        """Draw the scores, with an ellipse around each class and the names of outliers.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_variables), default=None
+            The samples to draw; by default the training samples.
+        y : array-like of shape (n_samples,), default=None
+            The classes that colour them.
+        {ax}
+        **options
+            For `chemclass.plots.plot_scores`, such as `components=(1, 3)`.
+
+        Returns
+        -------
+        matplotlib Axes
+        """
         from chemclass.plots import plot_scores
 
         return plot_scores(self, X, y, ax, **options)
 
+    @documented()
     def plot_loadings(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
-        """Draw a panel of loadings per component; see `chemclass.plots.plot_loadings`."""
+        """Draw the loadings, a panel for each component.
+
+        Parameters
+        ----------
+        {axes}
+        **options
+            For `chemclass.plots.plot_loadings`, such as `components=(1, 2, 3)`.
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+        """
         from chemclass.plots import plot_loadings
 
         return plot_loadings(self, axes, **options)
+
+    @documented(of=_OF)
+    def plot_explained_variance(self, ax: "AxLike" = None, *, of: Any = None) -> "Axes":
+        """Draw each component's share of the variance, with the running sum.
+
+        Parameters
+        ----------
+        {ax}
+        {of}
+
+        Returns
+        -------
+        matplotlib Axes
+        """
+        from chemclass.plots import plot_explained_variance
+
+        return plot_explained_variance(self, ax, of=of)
 
     def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
         yield "Scores of the training samples.", partial(self.plot_scores, X, y)

@@ -1,0 +1,50 @@
+"""Each variable by itself: how well it parts the classes."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.special import betainc
+from scipy.stats import false_discovery_control
+
+from chemclass.algebra.arrays import Floats, Ints
+
+
+def group_means(X: Floats, codes: Ints) -> Floats:
+    """Give the mean of the rows with each code, as codes × variables; every code must occur."""
+    sums: Floats = csr_array((np.ones(len(X)), (codes, np.arange(len(X))))) @ X
+    return sums / np.bincount(codes)[:, None]
+
+
+def wilks_lambda(X: Floats, codes: Ints) -> Floats:
+    """Give each variable's sum of squares within the classes over its total; NaN if constant."""
+    # Measuring from the first row leaves a constant column at exactly 0.
+    X = X - X[0]
+    within, total = X - group_means(X, codes)[codes], X - X.mean(axis=0)
+    squares, total = (np.einsum("ij,ij->j", part, part) for part in (within, total))
+    return np.minimum(squares / np.where(total > 0, total, np.nan), 1.0)
+
+
+class Univariate(NamedTuple):
+    """Wilks' lambda, the p of a one-way analysis of variance, and its false discovery rate."""
+
+    wilks_lambda: Floats
+    p: Floats
+    fdr: Floats
+
+    @classmethod
+    def of(cls, X: Floats, codes: Ints, groups: Ints | None = None) -> Self:
+        """Test each variable. Replicates are no independent evidence, so p takes their mean."""
+        lambdas = tested = wilks_lambda(X, codes)
+        n_classes = int(codes.max()) + 1
+        if groups is not None:
+            cells, cell_of_row = np.unique(groups * n_classes + codes, return_inverse=True)
+            codes = cells % n_classes
+            tested = wilks_lambda(group_means(X - X[0], cell_of_row), codes)
+        # Without an effect, lambda has a beta distribution; this is the p of the F test.
+        spare = len(codes) - n_classes
+        p = betainc(spare / 2 or np.nan, (n_classes - 1) / 2, tested)
+        fdr, known = p.copy(), ~np.isnan(p)
+        if known.any():
+            fdr[known] = false_discovery_control(p[known])
+        return cls(lambdas, p, fdr)
