@@ -12,18 +12,21 @@ from sklearn.utils.validation import column_or_1d
 from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot, sole_class
 from chemclass.algebra.folds import Fold
+from chemclass.docstrings import documented
 from chemclass.measures import decode_labels
+from chemclass.models.guard import Guard, PendingGuard
 from chemclass.models.model import Model
 from chemclass.models.predictions import Decision, Predictions
+from chemclass.replicates import find_replicates
 from chemclass.steps.base import Context
-from chemclass.steps.chain import Chain
+from chemclass.steps.chain import Chain, parse_steps
 from chemclass.storage import stored
 
 if TYPE_CHECKING:
     from chemclass.models.diagnostics import Diagnostics
 
 
-@stored(None, "classes")
+@stored(None, "classes guard")
 class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     """Base of the classifiers. A subclass supplies `_learn` and `_decide`, on treated rows."""
 
@@ -36,6 +39,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     fast_folds: ClassVar[bool] = False
     response_name: ClassVar[str] = "response"
     classes_: NDArray[Any]
+    _pending_: PendingGuard | None = None
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         """Fit to treated rows, whose codes index `classes_`."""
@@ -74,10 +78,12 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         self.check_settings()
         values, names = self._checked_values(X), inputs.variable_names(X)
         classes, codes = self._given_classes(y, len(values))
-        units = inputs.group_codes(groups, len(values))
-        steps, treated = Chain.learn(self._door_steps(), values, Context(names, codes, units))
-        fitted = self._fitted(treated, classes, codes, units, _names_=steps.names(names))
-        fitted.steps_ = steps
+        units, door = find_replicates(X, groups, codes, values).groups, self._door_steps()
+        steps, treated = Chain.learn(door, values, Context(names, codes, units))
+        context = Context(steps.names(names), codes, units)
+        fitted = self._fitted(treated, classes, codes, units, _names_=context.names)
+        later = parse_steps(self.row_treatment)[len(door) :]
+        fitted.steps_, fitted._pending_ = steps, PendingGuard(treated, context, later)
         self._take_over(fitted, X, values)
         return self
 
@@ -143,6 +149,41 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         labels: NDArray[Any] = self.classes_[codes]
         return labels
 
+    @property
+    def guard_(self) -> Guard | None:
+        """What `far_outside` goes by; None in a model from MATLAB or from a version 1 file."""
+        return self._pending_.learnt if self._pending_ else vars(self).get("guard_")
+
+    @documented()
+    def far_outside(self, X: ArrayLike) -> Bools:
+        """Tell which samples lie far outside the training data, as a blank or a foreign one does.
+
+        The treated, autoscaled training rows get a PCA of up to five components. A sample is far
+        outside if its T², its Q or its flatness (1 over the standard deviation of its values)
+        exceeds 3 (1 + 10/n) times the 99th percentile of n held-out training samples.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_samples,)
+            `prediction_table` gives no class where this is True. It is all False for a model that
+            was converted from a toolbox struct, or read from a model file of version 1.
+
+        Examples
+        --------
+        >>> from chemclass import PLSDA
+        >>> from sklearn.datasets import load_wine
+        >>> X, y = load_wine(return_X_y=True)
+        >>> PLSDA().fit(X, y).far_outside([X[0], 10 * X[0]]).tolist()
+        [False, True]
+        """
+        if self.guard_ is None:
+            return np.zeros(self.decide(X).accepted.shape[1], bool)
+        return self._by_block(X, self.guard_.excludes)
+
     def _best_codes(self, decision: Decision) -> Ints:
         codes = sole_class(decision.accepted)
         gaps = codes < 0
@@ -150,7 +191,8 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         return codes
 
     def _try_out(self) -> None:
-        self.assign(np.ones((1, self.n_features_in_)))
+        for method in (self.assign, self.far_outside):
+            method(np.ones((1, self.n_features_in_)))
 
     def _cuts(self) -> Floats | None:
         """Give each class's threshold on its response, if the model has any."""

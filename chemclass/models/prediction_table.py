@@ -5,23 +5,46 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from chemclass.algebra.arrays import sole_class
+from chemclass.docstrings import documented
 from chemclass.measures import decode_labels
+from chemclass.models.class_model import ClassModel
 from chemclass.models.protocol import adapt
 
 if TYPE_CHECKING:
     import pandas as pd
 
+FAR = "far outside the training data"
 
-def prediction_table(model: Any, X: Any) -> "pd.DataFrame":
+
+@documented()
+def prediction_table(model: Any, X: Any, *, keep_far: bool = False) -> "pd.DataFrame":
     """Give each sample's class, the reason if it has none, its responses and its T² and Q.
 
-    A DataFrame's index names the samples. T² and Q are left out for a model without them.
+    A sample far outside the training data, such as a blank, gets no class; see the model's
+    `far_outside`. Only the model of one class A still answers "not A".
 
-    >>> from chemclass import PLSDA
+    Parameters
+    ----------
+    model : classifier
+        A fitted one of chemclass's, a `Pipeline`, a `Search` or any scikit-learn classifier.
+    {X}
+    keep_far : bool, default=False
+        Give a sample far outside the class that `assign` gives it. Its reason still warns.
+
+    Returns
+    -------
+    DataFrame with a row per sample
+        The columns are "class" (missing if there is none), "reason", each class's response and,
+        where the model has limits for them, "t2", "q", "beyond_t2" and "beyond_q".
+
+    Examples
+    --------
+    >>> from chemclass import PLSDA, prediction_table
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
-    >>> prediction_table(PLSDA().fit(X, y), X).loc[74, "reason"]
-    'accepted by several: 0, 1'
+    >>> table = prediction_table(PLSDA().fit(X, y), [X[0], 10 * X[0]])
+    >>> table["reason"].tolist()
+    ['', 'far outside the training data']
     """
     import pandas as pd
 
@@ -33,6 +56,11 @@ def prediction_table(model: Any, X: Any) -> "pd.DataFrame":
     for row in np.flatnonzero(codes < 0):
         takers = ", ".join(names[accepted[:, row]])
         reasons[row] = f"accepted by several: {takers}" if takers else "accepted by no class"
+    far = model.far_outside(rows)
+    reasons[far] = FAR
+    if not keep_far:
+        one_class = isinstance(model, ClassModel) and len(model.class_models_) == 1
+        codes[far & ~(one_class & (codes == 1))] = -1
     columns = {"class": decode_labels(model.classes_, codes), "reason": reasons}
     columns |= {f"{model.response_name} {n}": r for n, r in zip(names, responses, strict=True)}
     if found := model._screened(rows, "training" if model.is_training(rows) else "test"):

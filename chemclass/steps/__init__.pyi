@@ -1,11 +1,13 @@
 from .base import Step as Step
 from .baseline import Baseline as Baseline
+from .cars import CARS as CARS
 from .derivatives import FirstDerivative as FirstDerivative
 from .derivatives import SecondDerivative as SecondDerivative
 from .detrend import Detrend as Detrend
 from .emsc import EMSC as EMSC
 from .halfmin import HalfMinimum as HalfMinimum
 from .impute import Impute as Impute
+from .ipls import IntervalPLS as IntervalPLS
 from .knn_impute import KNNImpute as KNNImpute
 from .log import Log as Log
 from .log10 import Log10 as Log10
@@ -18,3 +20,4 @@ from .snv import SNV as SNV
 from .sqrt import Sqrt as Sqrt
 from .unit_length import UnitLength as UnitLength
 from .unit_sum import UnitSum as UnitSum
+from .vip import VIP as VIP
