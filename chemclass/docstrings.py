@@ -42,6 +42,24 @@ SHARED = {
     "n_jobs": """
         n_jobs : int, default=None
             The number of processes; -1 for all cores. It does not change the result.""",
+    "grid": """
+        grid : dict of lists, or a list of such dicts, default=None
+            The settings to try, in all combinations, such as {"scaling": ["cent", "auto"]}. The
+            model's own parameter, such as `n_components`, is searched too, unless listed.""",
+    "max_components": """
+        max_components : int, default=None
+            The most components to try. None tries 20, and more if 20 proves best. Counts stop
+            below the rank of the smallest training fold.""",
+    "criterion": """
+        criterion : {"error_rate", "nmc", "auc", "q2", "dq2"}, default="error_rate"
+            What decides: the classes' mean error rate or the number of misclassified samples, both
+            with unassigned samples as errors; the mean AUC; or Q² or discriminant Q² of PLS.""",
+    "one_se": """
+        one_se : bool, default=False
+            Take the simplest model within one standard error of the best.""",
+    "path": """
+        path : str or path
+            The file. It is written whole or not at all.""",
     "ax": """
         ax : matplotlib Axes or Figure, default=None
             Where to draw; by default in a new figure.""",

@@ -36,8 +36,10 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
 
     Parameters
     ----------
-    model : chemclass model, `Search`, or `Pipeline` of chemclass's steps and a model
+    model : fitted model
+        One of chemclass's, a `Search`, or a `Pipeline` of chemclass's steps and a model.
     path : str or path
+        The file; `.chemclass` is the usual ending.
 
     Examples
     --------
@@ -75,11 +77,23 @@ def load_model(path: str | PathLike[str]) -> Any:
     Parameters
     ----------
     path : str or path
+        The file. No code in it is run.
 
     Returns
     -------
     model, `Search` or `Pipeline`
-        As it was saved; see `save_model` for an example.
+        As it was saved.
+
+    Examples
+    --------
+    >>> import tempfile
+    >>> import chemclass as cc
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     cc.save_model(cc.KNN().fit(X, y), f"{folder}/wine.chemclass")
+    ...     cc.load_model(f"{folder}/wine.chemclass").assign(X[:2]).tolist()
+    [0, 0]
     """
     with Path(path).open("rb") as file:
         try:

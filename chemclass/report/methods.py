@@ -13,7 +13,6 @@ from chemclass.io.wording import counted
 from chemclass.models.class_model import ClassModel
 from chemclass.models.protocol import adapt
 from chemclass.steps.chain import spelt
-from chemclass.validation.choice import Chooser
 from chemclass.validation.grid import shown
 
 if TYPE_CHECKING:
@@ -75,9 +74,8 @@ def methods_paragraph(analysis: "Analysis") -> str:
     if selection is not None:
         chosen = " and ".join(f"{k} {shown(v)}" for k, v in selection.best_params.items())
         sentences.append(
-            f"Of {counted(len(selection.values), 'candidate')}, {chosen} was chosen by "
-            f"cross-validated {Chooser(selection.criterion, selection.one_se)}, with unassigned "
-            "samples counted as errors."
+            f"Of {counted(len(selection.values), 'candidate')}, {chosen} was chosen in "
+            f"cross-validation, by {selection.rule}."
         )
     sentences.append(
         f"Performance was estimated by {validation.kind} ({validation.method}); the model and its "

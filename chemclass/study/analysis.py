@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import clone
 
+from chemclass.docstrings import documented
 from chemclass.io.dataset import copied_rows, duplicated_rows
 from chemclass.io.writing import save_figure
 from chemclass.measures import Printed, Summary
@@ -31,8 +32,28 @@ from chemclass.validation.selection import Selection
 class Analysis:
     """A fitted `model` and everything that was measured of it.
 
-    `validation` is double cross-validation if `selection` chose the model. `arguments` holds what
-    `analyse` was called with.
+    Attributes
+    ----------
+    model : classifier
+        Fitted to all training rows, with the chosen settings.
+    training, validation, test : Evaluation
+        The results on the training rows, on held-out rows and on the test set (or None).
+        `validation` is a double cross-validation if settings were chosen.
+    selection : Selection or None
+        The choice of the settings.
+    permutation : PermutationTest or None
+        The permutation test.
+    duplicated_rows, copied_rows : int
+        How many training rows repeat another, and how many test rows repeat a training row.
+    arguments : dict
+        What `analyse` was called with.
+
+    Examples
+    --------
+    >>> import chemclass as cc
+    >>> from sklearn.datasets import load_wine
+    >>> [e.kind for e in cc.analyse(cc.PLSDA(), *load_wine(return_X_y=True)).evaluations]
+    ['training', 'cross-validation']
     """
 
     model: Any
@@ -47,6 +68,7 @@ class Analysis:
 
     @property
     def evaluations(self) -> list[Evaluation]:
+        """The training, validated and, if there is one, test result."""
         return [e for e in (self.training, self.validation, self.test) if e is not None]
 
     @property
@@ -93,18 +115,36 @@ class Analysis:
     def _repr_html_(self) -> str:
         return "".join(summary.html() for summary in self.summaries())
 
+    @documented()
     def plot_roc(self, axes: AxesLike = None) -> AxesArray:
-        """Draw a ROC panel per class, with the training, validated and test curves overlaid."""
+        """Draw a ROC panel per class, with the training, validated and test curves overlaid.
+
+        Parameters
+        ----------
+        {axes}
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+            One for each class.
+        """
         return plot_roc(*(evaluation.roc() for evaluation in self.evaluations), axes=axes)
 
+    @documented()
     def save_roc(self, path: str | PathLike[str]) -> None:
-        """Write that figure as PNG, SVG or PDF."""
+        """Write the figure of `plot_roc` as PNG, SVG or PDF, by the file's ending.
+
+        Parameters
+        ----------
+        {path}
+        """
         from matplotlib.figure import Figure
 
         figure = Figure()
         self.plot_roc(figure)
         save_figure(figure, path)
 
+    @documented()
     def report(
         self,
         path: str | PathLike[str],
@@ -118,11 +158,14 @@ class Analysis:
 
         Parameters
         ----------
-        notes : sentences
+        {path}
+        title : str, default=None
+            The heading; by default it names the method.
+        notes : list of str, default=()
             What to say about the data, such as a `Dataset`'s summary and notes.
-        command : str, optional
+        command : str, default=None
             The shell line that repeats the analysis.
-        setup : str or lines, optional
+        setup : str or list of str, default=None
             Python that defines `X`, `y` and, where they were given, `groups`, `X_test`, `y_test`
             and `groups_test`. The page shows it before the call of `analyse`, and never runs it.
         """
@@ -131,6 +174,7 @@ class Analysis:
         write_report(self, path, title, notes, command, setup)
 
 
+@documented()
 def analyse(
     model: Any,
     X: Any,
@@ -153,15 +197,33 @@ def analyse(
 
     Parameters
     ----------
-    X, X_test : (samples, variables)
-        A DataFrame's index and columns name the samples and the variables in the report.
-    select : bool
-        Choose the components (or the model's like parameter) by cross-validation. The validation
-        and the permutation test are then double, so that the choice does not flatter them.
-    grid, max_components, one_se
-        As in `Search`; a grid implies `select`. `model` may also be a `Search`.
-    n_permutations : int
-        Above 0, adds a permutation test.
+    {model}
+    {X}
+    {y}
+    {cv}
+    {groups}
+    select : bool, default=False
+        Choose the components, or the model's own parameter, by cross-validation. The validation
+        and the permutation test are then double, so that the choice does not flatter them. Any of
+        the next three arguments implies this, as does a `Search` as the model.
+    {grid}
+    {max_components}
+    {one_se}
+    X_test : array-like of shape (n_test_samples, n_variables), default=None
+        A test set, which the final model predicts.
+    y_test : array-like of shape (n_test_samples,), default=None
+        Its classes.
+    groups_test : array-like of shape (n_test_samples,), default=None
+        Its replicates, which count as one sample in the intervals.
+    n_permutations : int, default=0
+        Above 0, adds a permutation test with so many permutations.
+    {random_state}
+    {n_jobs}
+
+    Returns
+    -------
+    Analysis
+        The fitted `model` and its results. Print it, or write its `report`.
 
     Examples
     --------
@@ -178,13 +240,11 @@ def analyse(
     shared |= {"random_state": random_state, "n_jobs": n_jobs}
     selection = permutation = test = copied = None
     search = clone(model) if isinstance(model, Search) else None
-    if search is None and (select or grid or one_se):
-        choosing: dict[str, Any] = {
-            "max_components": max_components,
-            "one_se": one_se,
-            "n_jobs": n_jobs,
-        }
-        search = Search(model, grid, cv=cv, random_state=random_state, **choosing)
+    choosing: dict[str, Any] = {"max_components": max_components, "one_se": one_se}
+    if search is not None:
+        shared |= {"grid": grid} | choosing  # They are refused beside a search's own.
+    elif select or grid or one_se or max_components is not None:
+        search = Search(model, grid, cv=cv, random_state=random_state, n_jobs=n_jobs, **choosing)
         shared |= {"grid": grid or {}} | choosing
     if search is None:
         validation = cross_validate(model, X, y, **shared)

@@ -8,6 +8,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 
+from chemclass.docstrings import documented
 from chemclass.models.foreign import fit_with_groups
 from chemclass.models.protocol import adapt
 from chemclass.storage import stored
@@ -16,15 +17,29 @@ from chemclass.validation.data import Data
 from chemclass.validation.grid import GridLike, Space
 from chemclass.validation.selection import select
 
+_DELEGATED = """Call `NAME` of the best model.
+
+    Parameters
+    ----------
+    {X}
+
+    Returns
+    -------
+    ndarray
+        What that method returns.
+    """
+
 
 def _delegated(name: str) -> Any:
     def method(search: "Search", X: ArrayLike) -> Any:
         return getattr(search._best(), name)(X)
 
-    method.__name__, method.__doc__ = name, f"Call `{name}` of the best model."
+    method.__name__, method.__doc__ = name, _DELEGATED.replace("NAME", name)
+    documented()(method)
     return available_if(lambda s: hasattr(vars(s).get("best_estimator_", s.model), name))(method)
 
 
+@documented()
 @stored("search", "best_estimator selection")
 class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignore[misc]
     """Choose settings by cross-validation, and fit the best to all rows.
@@ -34,18 +49,21 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
 
     Parameters
     ----------
-    model : classifier or pipeline
-    grid : dict of lists, or a list of such dicts, optional
-        The values to try, in all combinations. The model's own tuned parameter, such as
-        `n_components`, is searched for each combination unless the grid lists it.
-    cv, criterion, one_se, max_components, random_state, n_jobs
-        As in `select_components`.
+    {model}
+    {grid}
+    {cv}
+    {criterion}
+    {one_se}
+    {max_components}
+    {random_state}
+    {n_jobs}
 
     Attributes
     ----------
-    best_params_ : dict
-    best_estimator_ : the fitted model
+    best_estimator_ : classifier
+        The model with the chosen settings, fitted to all rows.
     selection_ : Selection
+        The figures of every combination.
 
     Examples
     --------
@@ -84,10 +102,23 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
         space = Space.of(self.model, self.grid, self.max_components)
         return space, Chooser(self.criterion, self.one_se)
 
+    @documented()
     def fit(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
-        """Search on X (n_samples, n_variables) and classes y; `groups` marks replicates."""
+        """Search, and fit the best model to all rows.
+
+        Parameters
+        ----------
+        {X}
+        {y}
+        {groups}
+
+        Returns
+        -------
+        Search
+            This search, fitted.
+        """
         data = Data.of(self.model, X, y, groups)
         selection = select(self.model, data, *self.plan(), self.cv, self.random_state, self.n_jobs)
         self.best_estimator_ = fit_with_groups(selection.model, X, y, groups)
@@ -96,6 +127,7 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
 
     @property
     def best_params_(self) -> dict[str, Any]:
+        """The chosen settings, by name."""
         return self.selection_.best_params
 
     def _best(self) -> Any:
@@ -108,8 +140,22 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
     predict_proba = _delegated("predict_proba")
     decision_function = _delegated("decision_function")
 
+    @documented()
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
-        """Give the best model's accuracy."""
+        """Give the best model's accuracy.
+
+        Parameters
+        ----------
+        {X}
+        {y}
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each sample counts.
+
+        Returns
+        -------
+        float
+            The share of the samples for which `predict` is right.
+        """
         return float(self._best().score(X, y, sample_weight=sample_weight))
 
     def __getattr__(self, name: str) -> Any:

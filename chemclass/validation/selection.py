@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import clone
 
 from chemclass.algebra.arrays import Floats, Ints
+from chemclass.docstrings import documented
 from chemclass.inputs import generator
 from chemclass.measures import ClassParam, Printed, Summary, format_number, non_error_rate
 from chemclass.models.protocol import adapt
@@ -40,18 +41,28 @@ class Selection(Printed):
 
     Attributes
     ----------
+    parameter : str
+        The name of what was searched, or the names joined by commas.
     candidates : tuple of dict
-        The settings that the data could support. Where several parameters were searched, there is
-        one for each combination, with the tuned parameter at its best. `notes` names any left out.
-    values : tuple
-        Each candidate's value of `parameter`, or its description.
-    best, best_params
-        The chosen value, also as `n_components`, and all chosen settings. `model` is an unfitted
-        copy that has them.
-    statistics : dict of (candidates,)
+        The settings that the data could take. Where several parameters were searched, there is
+        one for each combination, with the model's own parameter at its best.
+    chosen : int
+        The position of the chosen candidate.
+    statistics : dict of ndarray of shape (n_candidates,)
         "error_rate", "nmc" and the criterion, with unassigned samples counted as errors.
-    ner, er, not_ass : (candidates,)
-        As in `ClassParam`, so NER and `er` leave unassigned samples out.
+    conf_mats : ndarray of shape (n_candidates, n_classes, n_classes + 1)
+        The cross-validated confusion matrices; the last column holds the unassigned.
+    method : str
+        The folds, in words.
+    notes : tuple of str
+        Remarks, such as which candidates were left out and why.
+
+    Examples
+    --------
+    >>> import chemclass as cc
+    >>> from sklearn.datasets import load_wine
+    >>> cc.select_components(cc.PLSDA(), *load_wine(return_X_y=True), max_components=3).values
+    (1, 2, 3)
     """
 
     parameter: str
@@ -68,6 +79,7 @@ class Selection(Printed):
 
     @property
     def values(self) -> tuple[Any, ...]:
+        """Each candidate's value of `parameter`, or its settings as text."""
         return tuple(
             settings.get(self.parameter, ", ".join(map(shown, settings.values())))
             for settings in self.candidates
@@ -75,14 +87,17 @@ class Selection(Printed):
 
     @property
     def best(self) -> Any:
+        """The chosen one of `values`."""
         return self.values[self.chosen]
 
     @property
     def best_params(self) -> dict[str, Any]:
+        """The chosen settings, by name."""
         return self.candidates[self.chosen]
 
     @property
     def n_components(self) -> int:
+        """The chosen number of components."""
         for name, value in self.best_params.items():
             if name.endswith("n_components"):
                 return int(value)
@@ -90,26 +105,39 @@ class Selection(Printed):
 
     @property
     def model(self) -> Any:
+        """An unfitted copy of the model, with the chosen settings."""
         return adapt(self.estimator).configured(self.best_params)
+
+    @property
+    def rule(self) -> str:
+        """How the candidate was chosen, in words."""
+        alone = not self.conf_mats[0, 1:].any()
+        counted = ", unassigned samples counted as errors" * (self.criterion in COUNTED)
+        return f"{Chooser(self.criterion, self.one_se, alone)}{counted * (not alone)}"
 
     @cached_property
     def class_params(self) -> tuple[ClassParam, ...]:
+        """Each candidate's cross-validated measures."""
         return tuple(ClassParam(self.classes, counts) for counts in self.conf_mats)
 
     @property
     def error_rate(self) -> Floats:
+        """Each candidate's mean class error rate, with unassigned samples counted as errors."""
         return self.statistics["error_rate"]
 
     @property
     def ner(self) -> Floats:
+        """Each candidate's non-error rate, of assigned samples only."""
         return non_error_rate(self.conf_mats)
 
     @property
     def er(self) -> Floats:
+        """Each candidate's 1 − `ner`."""
         return 1 - self.ner
 
     @property
     def not_ass(self) -> Floats:
+        """Each candidate's share of unassigned samples."""
         shares: Floats = self.conf_mats[..., -1].sum(axis=1) / self.conf_mats[0].sum()
         return shares
 
@@ -121,32 +149,49 @@ class Selection(Printed):
             for settings, numbers in zip(self.candidates, figures, strict=True)
         ]
         rows[self.chosen][0] += " *"
-        rule = Chooser(self.criterion, self.one_se)
-        counted = ", unassigned samples counted as errors" * (self.criterion in COUNTED)
         return Summary(
             f"Selection: {self.method}",
             [*names, STATISTICS[self.criterion], "NER", "not assigned"],
             rows,
             [
-                f"* chosen by {rule}{counted}. Its figures flatter it: report a double validation.",
+                f"* chosen by {self.rule}. Its figures flatter it: report a double validation.",
                 *self.notes,
             ],
         )
 
     def to_frame(self) -> "pd.DataFrame":
+        """Give the candidates as a table.
+
+        Returns
+        -------
+        DataFrame
+            A row per candidate, with its `statistics`, `ner`, `er` and `not_ass`.
+        """
         import pandas as pd
 
         columns = self.statistics | {"ner": self.ner, "er": self.er, "not_ass": self.not_ass}
         settings = pd.DataFrame(self.candidates).map(lambda v: v if np.isscalar(v) else shown(v))
         return settings.assign(**columns).set_index(list(settings.columns))
 
+    @documented()
     def plot(self, ax: "AxLike" = None) -> "Axes":
-        """Draw the error rates and the not-assigned ratio of each candidate."""
+        """Draw the error rates and the not-assigned ratio of each candidate.
+
+        Parameters
+        ----------
+        {ax}
+
+        Returns
+        -------
+        matplotlib Axes
+            What was drawn on.
+        """
         from chemclass.plots import plot_selection
 
         return plot_selection(self, ax)
 
 
+@documented()
 def select_components(
     model: Any,
     X: Any,
@@ -164,14 +209,21 @@ def select_components(
 
     Parameters
     ----------
-    max_components : int, optional
-        By default 20, and more where 20 proves best. Counts stop below the rank of the smallest
-        training fold.
-    criterion : {"error_rate", "nmc", "auc", "q2", "dq2"}
-    one_se : bool, default=False
-        Take the simplest model within one standard error of the best.
+    {model}
+    {X}
+    {y}
+    {cv}
+    {groups}
+    {max_components}
+    {criterion}
+    {one_se}
+    {random_state}
+    {n_jobs}
 
-    The other arguments are those of `cross_validate`.
+    Returns
+    -------
+    Selection
+        Each candidate's figures, the chosen one as `best`, and an unfitted `model` that has it.
 
     Examples
     --------
@@ -185,6 +237,7 @@ def select_components(
     return select(model, data, space, Chooser(criterion, one_se), cv, random_state, n_jobs)
 
 
+@documented()
 def select_parameter(
     model: Any,
     X: Any,
@@ -199,10 +252,40 @@ def select_parameter(
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Selection:
-    """Do as `select_components` for any parameter; the first of `values` wins a tie.
+    """Cross-validate the values of one parameter, and choose the best; the first on a tie.
 
-    Our models have a default parameter and values, such as 1 to 10 neighbours. When another
-    is named, that one is searched for each value, unless the model has it set.
+    `Search` does this for several parameters at once.
+
+    Parameters
+    ----------
+    {model}
+    {X}
+    {y}
+    parameter : str, default=None
+        Its name, as `set_params` takes it; by default the model's own, such as kNN's
+        `n_neighbors`. If another is named, the model's own is searched for each value, unless you
+        have set it.
+    values : list, default=None
+        The values to try. The model's own parameter has defaults, such as 1 to 10 neighbours.
+    {cv}
+    {groups}
+    {criterion}
+    {one_se}
+    {random_state}
+    {n_jobs}
+
+    Returns
+    -------
+    Selection
+        Each candidate's figures, the chosen one as `best`, and an unfitted `model` that has it.
+
+    Examples
+    --------
+    >>> import chemclass as cc
+    >>> from sklearn.datasets import load_wine
+    >>> X, y = load_wine(return_X_y=True)
+    >>> cc.select_parameter(cc.KNN(), X, y, "scaling", ["none", "auto"]).best
+    'auto'
     """
     data, space = Data.of(model, X, y, groups), Space.of(model, None, None, parameter, values)
     return select(model, data, space, Chooser(criterion, one_se), cv, random_state, n_jobs)
@@ -232,7 +315,7 @@ def select(
     n_jobs: int | None,
 ) -> Selection:
     """Cross-validate every candidate on the same folds."""
-    plan = make_plan(cv, data, generator(seed))
+    plan, chooser = make_plan(cv, data, generator(seed)), chooser.suited(data)
     lines, found, notes = try_lines(space, _measured, (data, plan, chooser, n_jobs), n_jobs)
     scores, tallies = zip(*found, strict=True)
     winner = tuple(int(part[0, 0]) for part in chooser.choose(lines, scores))
