@@ -41,6 +41,7 @@ def study_of(arguments: Namespace) -> Study:
     if texts := settings.get("parameters"):
         pairs = (text.partition("=") for text in texts)
         settings["parameters"] = {name.strip(): literal(value) for name, _, value in pairs}
-    if rows := settings.get("row_treatment"):
-        settings["row_treatment"] = tuple(rows) if len(rows) > 1 else rows[0]
+    for name in ("row_treatment", "keep"):
+        if values := settings.get(name):
+            settings[name] = tuple(values) if len(values) > 1 else values[0]
     return Study(files, **settings)

@@ -20,6 +20,7 @@ from chemclass.errors import UnsuitableError
 from chemclass.io.model_migrations import MIGRATIONS
 from chemclass.io.writing import atomic_path
 from chemclass.models.catalog import estimators
+from chemclass.models.model import Model
 from chemclass.models.protocol import as_model
 from chemclass.steps.chain import short_names
 from chemclass.storage import TAGS, stored_attributes
@@ -63,7 +64,7 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
         "written_by": f"chemclass {chemclass.__version__}",
     }
     index["model"] = _encode(model, arrays)
-    as_model(model).require_fitted()
+    _whole(model).require_fitted()
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         archive.writestr(_INDEX, json.dumps(index, indent=1, allow_nan=False))
         for number, array in enumerate(arrays):
@@ -118,13 +119,17 @@ def load_model(path: str | PathLike[str]) -> Any:
     )
 
 
+def _whole(model: Any) -> Model:
+    return model if isinstance(model, Model) else as_model(model)
+
+
 def _restore(index: dict[str, Any], archive: zipfile.ZipFile) -> Any:
     for version in range(index["version"], VERSION):
         index = MIGRATIONS[version](index)
     estimators(), short_names()  # Importing their files registers the tags.
     model = _decode(index["model"], archive)
     # Parts that do not fit together show here, rather than in the middle of a prediction.
-    whole = as_model(model)
+    whole = _whole(model)
     whole.check_settings()
     with warnings.catch_warnings(action="ignore"), suppress(UnsuitableError):
         whole._try_out()

@@ -12,7 +12,9 @@ from chemclass.plots.curves import (
     plot_thresholds,
 )
 from chemclass.plots.diagnostics import plot_contributions, plot_diagnostics, plot_leverage
+from chemclass.plots.kept import plot_kept
 from chemclass.plots.multinormality import plot_multinormality
+from chemclass.plots.overview import plot_missing, plot_spectra, plot_wilks
 from chemclass.plots.permutation import plot_permutation
 from chemclass.plots.profiles import class_means, plot_profiles
 from chemclass.plots.responses import plot_responses
@@ -42,8 +44,10 @@ __all__ = [
     "plot_distances",
     "plot_explained_variance",
     "plot_jackknife",
+    "plot_kept",
     "plot_leverage",
     "plot_loadings",
+    "plot_missing",
     "plot_multinormality",
     "plot_permutation",
     "plot_precision_recall",
@@ -53,9 +57,11 @@ __all__ = [
     "plot_roc_together",
     "plot_scores",
     "plot_selection",
+    "plot_spectra",
     "plot_sweep",
     "plot_thresholds",
     "plot_tree",
     "plot_vip",
     "plot_weights",
+    "plot_wilks",
 ]

@@ -18,6 +18,10 @@ def _setting(
     return field(default=default, metadata=metadata)
 
 
+def counts(text: str) -> list[int]:
+    return [int(part) for part in text.split(",")]
+
+
 _model, _validation = partial(_setting, "model"), partial(_setting, "validation")
 _parameter = partial(_model, parameter=True)
 _COUNT: dict[str, Any] = {"metavar": "N", "type": int}
@@ -42,6 +46,16 @@ class Study:
         **_COUNT,
     )
     max_components: int | None = _model("--max-components", "the most to try (20)", **_COUNT)
+    n_orthogonal: int | None = _parameter(
+        "--orthogonal", "oplsda's orthogonal components (default: chosen)", **_COUNT
+    )
+    keep: int | tuple[int, ...] | None = _parameter(
+        "--keep",
+        "the variables that splsda keeps in each component (default: chosen)",
+        metavar="N[,N...]",
+        type=counts,
+        action="extend",
+    )
     scaling: str | None = _parameter("--scaling", "auto, cent, pareto, scal, rang or none", **_NAME)
     row_treatment: str | tuple[str, ...] | None = _parameter(
         "--rows",
