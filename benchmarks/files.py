@@ -1,4 +1,4 @@
-"""Reading tables, workbooks and folders against pandas, and the command line from start to finish."""
+"""Reading tables, workbooks and folders against peers, and the command line as a whole."""
 
 import subprocess
 import sys

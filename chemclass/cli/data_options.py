@@ -46,7 +46,8 @@ def add_samples(group: Any) -> None:
     add_table(group)
 
 
-def add_study_data(parser: ArgumentParser) -> None:
+def add_study_data(parser: ArgumentParser, fitting: bool = True) -> None:
+    """Add the data and their roles and, if a model is fitted, gaps and a test set."""
     parser.add_argument(
         "path",
         metavar="DATA",
@@ -66,6 +67,8 @@ def add_study_data(parser: ArgumentParser) -> None:
     data.add_argument(
         "--exclude-class", metavar="NAME", action="append", help="a class to leave out, such as QC"
     )
+    if not fitting:
+        return
     data.add_argument(
         "--impute",
         dest="allow_missing",

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -43,6 +44,9 @@ def read_classes(
             f"{table.source}: left out {counted(len(texts) - rows.size, 'sample')} of class "
             f"{listed(map(quoted, sorted(excluded)))}."
         )
+    if request.unlabelled and "" in texts:
+        texts = [text or str(request.unlabelled) for text in texts]
+        table = replace(table, text=lambda _: texts)
     way_out = Message("leave such samples out with ", Argument("exclude_class", ""), ".")
     if opened.undescribed and column in table.descriptive and any(not texts[i] for i in rows):
         raise InputError(opened.undescribed[0], " Correct that, or ", way_out)

@@ -81,10 +81,11 @@ def _plain_table(grid: Grid) -> Table:
 
 
 def _bare(name: str) -> str:
-    """Reduce a file's path to the name of its sample. OPUS files end in a digit."""
+    """Reduce a name to what no program changes. It may be a path; OPUS files end in a digit."""
     if not name.isidentifier():
         name = without_ending(re.sub(r"^.*[/\\]|\.\d$(?<![-\d]\.\d)", "", name))
-    return name_key(name)
+    # R writes S-1 as S.1, and 101 as X101.
+    return name_key(re.sub(r"^X(?=\d)", "", re.sub(r"(?<=\w)[- ](?=\w)", ".", name.strip())))
 
 
 def _forms(names: list[str]) -> list[list[str]]:
@@ -152,7 +153,7 @@ class Metadata:
                     len(set(titles)) == 1 or all(map(is_id_title, titles))
                 )
                 plain = exact and names is forms[0]
-                if found and (is_text or same_title or (plain and _agree(known, names))):
+                if found and (is_text or same_title or _agree(known, names)):
                     rows = [known.get(name, []) for name in names]
                     links.append(_Link(is_text or same_title, len(found), plain, j, rows))
         return max(links, key=lambda link: link[:3], default=None)
@@ -224,8 +225,9 @@ class Metadata:
                 "that it could rely on. Add a column with their names."
             )
         if count != len(table.rows):
+            first = quoted(self.table.text(0)[0])
             raise InputError(
-                f"{source} lists {counted(count, 'sample')} (from {quoted(self.table.text(0)[0])}), "
+                f"{source} lists {counted(count, 'sample')} (from {first}), "
                 f"but {table.source} has {len(table.rows)}, and they share no sample names. Give "
                 "both a column of names, delete any title, or check ",
                 Argument("header"),

@@ -37,6 +37,7 @@ def read_data(
     sheet: Name | None = None,
     ignore: Names | None = (),
     exclude_class: Names | None = (),
+    unlabelled: str | None = None,
     samples_in: str | None = None,
     header: bool | None = None,
     allow_missing: bool = False,
@@ -79,6 +80,8 @@ def read_data(
         Columns to leave out, given like `x`.
     exclude_class : str, int or list, optional
         Classes whose samples are left out; ``""`` stands for samples without a class.
+    unlabelled : str, optional
+        A label for the samples without a class, such as blanks. By default they are an error.
     samples_in : {"rows", "columns"}, optional
         By default decided by where the name `y`, or the samples' names, stand.
     header : bool, optional

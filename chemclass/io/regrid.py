@@ -32,9 +32,9 @@ class Regridding(NamedTuple):
     def apply(self, X: Floats) -> Floats:
         """Give the rows of X on the new axis."""
         result = X.take(self.left, axis=1)
-        if self.weights.any():
-            result *= 1 - self.weights
-            result += X.take(self.right, axis=1) * self.weights
+        if (moved := np.flatnonzero(self.weights)).size:
+            weights = self.weights[moved]
+            result[:, moved] = result[:, moved] * (1 - weights) + X[:, self.right[moved]] * weights
         return result
 
     def compact(self) -> tuple[list[int], Regridding]:

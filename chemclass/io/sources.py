@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from chemclass.axis import spectral
 from chemclass.errors import Argument, InputError, Message
 from chemclass.io.cells import Grid
 from chemclass.io.dataset import Dataset
@@ -46,6 +47,7 @@ class Request:
     sheet: Name | None = None
     ignore: Names | None = None
     exclude_class: Names | None = None
+    unlabelled: str | None = None
     samples_in: str | None = None
     header: bool | None = None
     allow_missing: bool = False
@@ -169,7 +171,7 @@ def _open(
     if metadata and metadata.path == path:
         grids = (grid for grid in grids if grid.sheet != metadata.table.sheet)
     if len(training) > 2 and request.y is None and (first := next(grids, None)):
-        if (found := grid_spectrum(first)) and not _has_titles(first):
+        if (found := grid_spectrum(first)) and not _is_table(first, request):
             table = spectra_table(str(path), {path: found[0]}, path.absolute().parent, training)
             return Opened(table, None, roles, settled=True)
         grids = chain([first], grids)
@@ -183,6 +185,8 @@ def _open(
     return Opened(table, x, roles, settled=x is not None)
 
 
-def _has_titles(grid: Grid) -> bool:
-    """Tell a table of one sample in a column, under the sample's name and an empty corner."""
-    return len(grid.columns) == 2 and not grid.row(0)[0] and bool(grid.row(0)[1])
+def _is_table(grid: Grid, request: Request) -> bool:
+    """Tell samples in columns, beside names or under an empty corner, from a lone spectrum."""
+    if spectral(request.training or ()):
+        return len(grid.columns) == 2 and not grid.row(0)[0]
+    return len(grid.columns) > 2 or request.samples_in is not None

@@ -75,6 +75,8 @@ class _TextReader:
             if isinstance(grid.texts, Lines):
                 self.repeat = _repeater(grid.texts, *found)
             return found[0]
+        if len(grid.rows) == 2 and (found := grid_spectrum(grid.flipped())):
+            return found[0]
         if re.match(r"read_?me|licen[cs]e|notes?$", path.stem, re.I):
             return None
         raise NoSpectrumError(
@@ -225,9 +227,13 @@ def spectra_table(
         sample_names=len(axis),
         files=list(map(str, files)),
     )
-    columns = [("name", [file.stem for file in files]), ("file", list(map("/".join, places)))]
-    if any(len(place) > 1 for place in places):
-        columns.append(("folder", ["/".join(place[:-1]) for place in places]))
+    names = [file.stem for file in files]
+    if len(found) == 1 < len(files):  # Otherwise the spectra of one file are its replicates.
+        names = [f"{name} #{number}" for number, name in enumerate(names, 1)]
+    columns = [("name", names), ("file", list(map("/".join, places)))]
+    for title, levels in (("folder", slice(1)), ("subfolder", slice(1, None))):
+        if any(cells := ["/".join(place[:-1][levels]) for place in places]):
+            columns.append((title, cells))
     return table.beside(columns, source)
 
 

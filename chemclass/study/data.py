@@ -1,7 +1,7 @@
 """A study's data: which files and columns are read, for training and for the test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -87,6 +87,7 @@ class Files(Source):
     groups: Name | None = None
     ignore: Names | None = None
     exclude_class: Names | None = None
+    unlabelled: str | None = None
     sheet: Name | None = None
     samples_in: str | None = None
     header: bool | None = None
@@ -123,6 +124,14 @@ class Files(Source):
             notes += [Message("Test set: ", test.summary), *test.notes]
             lines += [f"test = cc.read_data({_keywords(options)}, like=train)"]
             lines += ["X_test, y_test, groups_test = test.table, test.y, test.groups"]
+            if (
+                train.y is not None
+                and test.y is not None
+                and train.y.dtype.kind != test.y.dtype.kind
+            ):
+                # Strangers with a name, beside classes with numbers.
+                train = replace(train, y=train.y.astype(str))
+                lines += ["y = y.astype(str)"]
         first, *others = (path.absolute() for path in as_paths(self.path))
         title = (first.parent if others else first).name
         return Data(train, test, title, notes, "\n".join(lines))

@@ -54,6 +54,7 @@ def test_a_sample_without_a_partner_is_named(read, across, lone):
         read(table, about)
     data = read(table, about, exclude_class="")
     np.testing.assert_array_equal(data.X, X.drop(lone))
+    assert read(table, about, unlabelled="none").y[NAMES.index(lone)] == "none"
 
 
 def test_metadata_without_data_are_named_and_replicates_share_a_row(read):
@@ -67,6 +68,12 @@ def test_numbers_serve_as_names(read):
     numbers = [101, 205, 33, 47, 512, 68, 790, 81]
     assert_clean(read(X.set_axis(numbers), ABOUT.assign(name=numbers)[::-1]))
     assert_clean(read(X.set_axis(numbers).T, ABOUT.assign(name=numbers)[::-1]))
+
+
+@pytest.mark.parametrize(("own", "theirs"), [("S.{}", "S-{}"), ("X10{}", "10{}")])
+def test_names_that_r_has_rewritten(read, own, theirs):
+    about = ABOUT.assign(name=[theirs.format(name[1:]) for name in NAMES])[::-1]
+    assert_clean(read(X.rename(index=lambda name: own.format(name[1:])).T, about))
 
 
 def test_a_column_that_both_files_have_stays_out_of_x(read):

@@ -34,6 +34,7 @@ SAVED = {
     "decimal comma": lambda v: text(v, line="{};{}\n").replace(".", ","),
     "comma and space": lambda v: text(v, AXIS.astype(int), "{}, {}\n"),
     "count of points": lambda v: "60\n" + text(v),
+    "two rows": lambda v: pd.DataFrame([v], columns=AXIS).to_csv(index=False),
     "titles": lambda v: "nm,A\n" + text(v),
     "header and footer": lambda v: (
         f"TITLE\tn° 1\nNPOINTS\t60\nFIRSTY\t{v[0]}\nXYDATA\n{text(v).replace(',', chr(9))}\nGain\t4"
@@ -57,6 +58,14 @@ def test_subfolders_are_classes_however_the_files_are_saved(write, tmp_path, for
     assert data.ids.tolist() == ["s2", "s10", "s1", "s2"]
     assert "skipped 2 other files: photo.png, README.txt" in data.notes[0]
     assert calls == [(done, 5) for done in range(1, 6)]
+
+
+def test_a_second_level_of_folders_can_hold_replicates(write, tmp_path):
+    for name, row in zip(["elm/t1/a", "elm/t1/b", "oak/t2/c", "oak/t3/d"], X, strict=True):
+        write(f"{name}.txt", text(row))
+    data = read_data(tmp_path, "folder", groups="subfolder")
+    assert data.y.tolist() == ["elm", "elm", "oak", "oak"]
+    assert data.groups.tolist() == ["t1", "t1", "t2", "t3"]
 
 
 def test_a_list_of_files_and_metadata_within_the_folder(write, tmp_path):
@@ -156,6 +165,11 @@ def test_the_plan_is_linear_interpolation(step, shift, falling):
     # A position within a hundredth of a step counts as the same.
     found = moved.apply(values[np.newaxis, order])[0]
     np.testing.assert_allclose(found, np.interp(new, old, values), atol=0.01 * step / 9)
+
+
+def test_two_samples_in_columns_are_no_spectrum(write):
+    path = write("new.csv", "name,a,b\nFe,1.5,7\nCu,2.5,3\nZn,3.5,4\n")
+    assert read_data(path, variables=["Fe", "Cu", "Zn"]).X.tolist() == [[1.5, 2.5, 3.5], [7, 3, 4]]
 
 
 def test_jcamp_files_are_read_and_never_mixed_or_cut_short(write, tmp_path):
