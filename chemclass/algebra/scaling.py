@@ -5,11 +5,23 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.arrays import Floats, Ints, pieces
 from chemclass.storage import stored
 
 SCALINGS = ("none", "cent", "scal", "auto", "rang", "pareto")
 CENTRING = ("cent", "auto", "pareto")
+_BLOCK_FLOATS = 50_000
+
+
+def _by_column(operation: np.ufunc, X: Floats) -> Floats:
+    """Reduce each column. NumPy is slow at many short rows, so those are first laid end to end."""
+    side_by_side = min(2000 // max(X.shape[1], 1), len(X) // 50)
+    if side_by_side > 1 and X.flags.c_contiguous:
+        whole = len(X) - len(X) % side_by_side
+        reduced = operation.reduce(X[:whole].reshape(-1, side_by_side * X.shape[1]))
+        X = np.vstack([reduced.reshape(side_by_side, -1), X[whole:]])
+    values: Floats = operation.reduce(X)
+    return values
 
 
 @stored("scaling", "kind mean sd minimum maximum")
@@ -25,13 +37,13 @@ class Scaling:
 
     @classmethod
     def learn(cls, X: Floats, kind: str) -> Self:
-        # NumPy is slow at comparing many short rows.
-        layout = np.asfortranarray(X) if X.shape[1] < 32 else X
-        minimum, maximum = layout.min(axis=0), layout.max(axis=0)
+        minimum, maximum = (_by_column(extreme, X) for extreme in (np.minimum, np.maximum))
         # The mean of a constant column can be off by a rounding error, which would become its sd.
-        mean = np.where(minimum == maximum, minimum, X.mean(axis=0))
-        deviations = X - mean
-        squares = np.einsum("ij,ij->j", deviations, deviations)
+        mean = np.where(minimum == maximum, minimum, _by_column(np.add, X) / len(X))
+        squares = np.zeros(X.shape[1])
+        for rows in pieces(len(X), X.shape[1], max(_BLOCK_FLOATS, 16 * X.shape[1])):
+            deviations = X[rows] - mean
+            squares += np.einsum("ij,ij->j", deviations, deviations)
         return cls(kind, mean, np.sqrt(squares / max(len(X) - 1, 1)), minimum, maximum)
 
     @property

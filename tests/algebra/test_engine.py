@@ -9,10 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chemclass.algebra.folds import Fold, folds_from_numbers
+from chemclass.algebra.pls import fit as pls_fit
 from chemclass.algebra.pls import folds as pls_folds
 from chemclass.algebra.pls import tall as pls_tall
 from chemclass.algebra.pls.folds import held_out_batches
-from chemclass.algebra.scaling import SCALINGS
+from chemclass.algebra.scaling import CENTRING, SCALINGS, Scaling
 from chemclass.algebra.thresholds import NormalCurves, bayes_thresholds
 
 seeds, scalings, class_counts = st.integers(0, 10**6), st.sampled_from(SCALINGS), st.integers(2, 4)
@@ -96,14 +97,53 @@ def test_tall_data_through_cross_products(kind, defect, monkeypatch):
         folds = [Fold(np.flatnonzero(counts == 0), counts) for counts in draws]
     rows_seen = []
 
-    def spy(batch, *arguments, original=pls_folds.nipals):
+    def spy(batch, *arguments, original=pls_folds.nipals, **options):
         rows_seen.append(batch.weights.shape[1])
-        return original(batch, *arguments)
+        return original(batch, *arguments, **options)
 
     for module in (pls_folds, pls_tall):
         monkeypatch.setattr(module, "nipals", spy)
     assert_equals_refits(X + 10, codes[None], folds, kind, 4)
     assert max(rows_seen) < 100
+
+
+@pytest.mark.parametrize("kind", SCALINGS)
+@pytest.mark.parametrize("defect", ["none", "constant", "collinear", "far from zero"])
+def test_one_tall_fit_has_the_vectors_of_plain_nipals(kind, defect, monkeypatch):
+    X, codes = plain.labelled_noise(2100, 8, 3, seed=1, signal=0.3)
+    X[:, 2] = {"constant": 0.3, "collinear": X[:, 3]}.get(defect, X[:, 2])
+    X += 1e4 if defect == "far from zero" and kind in CENTRING else 3
+    monkeypatch.setattr(pls_fit, "_plain", None)
+    found = pls_fit.fit_pls(X, Scaling.learn(X, kind), codes, 3, 4)
+    expected = plain.nipals(plain.scale(X, X, kind), np.eye(3)[codes], 4)
+    for ours, theirs in zip((found.T, found.P, found.W, found.Q), expected, strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-8 * np.abs(theirs).max())
+
+
+def test_a_tall_fit_knows_its_rank():
+    amounts, codes = plain.labelled_noise(2100, 3, 3, seed=1)
+    X = amounts @ np.random.default_rng(0).normal(size=(3, 8))
+    with pytest.raises(ValueError, match="at most 3"):
+        pls_fit.fit_pls(X, Scaling.learn(X, "auto"), codes, 3, 4)
+
+
+@pytest.mark.parametrize("shape", [(7, 3), (1003, 1), (5001, 13), (120, 3000)])
+def test_column_statistics_are_numpys_in_any_layout(shape):
+    X = 5 + np.random.default_rng(0).normal(size=shape)
+    for table in (X, np.asfortranarray(X)):
+        found = Scaling.learn(table, "auto")
+        expected = X.mean(axis=0), X.std(axis=0, ddof=1), X.min(axis=0), X.max(axis=0)
+        np.testing.assert_allclose([found.mean, found.sd, found.minimum, found.maximum], expected)
+
+
+@given(seeds, class_counts, st.sampled_from([1, 12]))
+def test_one_factor_serves_all_folds_of_centred_wide_data(seed, n_classes, count):
+    X, codes = plain.spectra(30, 150, n_classes, seed)
+    X[:, 7] *= 10.0 ** (seed % 7)
+    labellings, folds = with_shuffles(codes, count - 1), blinds(30, 5)
+    job = pls_folds._Job(X, labellings, n_classes, folds, "cent", [5])
+    assert job.X.shape == (30, 35)
+    assert_equals_refits(X, labellings, folds, "cent", 5, tolerance=2e-8)
 
 
 @given(seeds, scalings, st.integers(1, 3))
@@ -174,7 +214,7 @@ def test_traps(name, kind, n_classes):
 
 
 @pytest.mark.parametrize("kind", SCALINGS)
-@pytest.mark.parametrize(("shape", "count"), [((30, 8), 0), ((30, 200), 12), ((1200, 6), 0)])
+@pytest.mark.parametrize(("shape", "count"), [((30, 8), 0), ((30, 200), 0), ((30, 200), 12), ((1200, 6), 0)])
 def test_a_held_out_row_does_not_move_its_folds_model(kind, shape, count):
     X, codes = plain.labelled_noise(*shape, 3, seed=2)
     changed = X.copy()

@@ -93,7 +93,11 @@ def _multiply(vectors: Floats, matrix: Floats) -> Floats:
 
 
 def skinny_product(vectors: Floats, matrix: Floats) -> Floats:
-    """Give `vectors @ matrix`; for a few long vectors OpenBLAS is faster with the transposes."""
-    if 1 < len(vectors) <= 64 and len(matrix) >= 200 and matrix.size > 50_000:
-        return np.ascontiguousarray((matrix.T @ vectors.T).T)
-    return vectors @ matrix
+    """Give `vectors @ matrix`, in the way that OpenBLAS does fastest for a few long vectors."""
+    if len(vectors) > 64 or matrix.size <= 50_000:
+        return vectors @ matrix
+    if len(vectors) <= 4:  # Repacking the matrix costs more than reading it four times.
+        return (vectors[:, None] @ matrix)[:, 0]
+    return (
+        np.ascontiguousarray((matrix.T @ vectors.T).T) if len(matrix) >= 200 else vectors @ matrix
+    )

@@ -13,7 +13,7 @@ from chemclass.algebra.pls.batch import CACHE_BUDGET, Batch, learn_scalings
 from chemclass.algebra.pls.curves import training_curves
 from chemclass.algebra.pls.discriminant import Discriminant
 from chemclass.algebra.pls.nipals import Components, nipals
-from chemclass.algebra.pls.tall import tall_components, tall_scores
+from chemclass.algebra.pls.tall import is_tall, tall_components, tall_scores
 from chemclass.algebra.scaling import FoldScalings, robust_centre
 from chemclass.algebra.thresholds import NormalCurves
 
@@ -54,8 +54,8 @@ def held_out_batches(
     counts: Sequence[int],
 ) -> Iterator[HeldOut]:
     """Fit every fold to every row of `labellings`, and predict with each count of components."""
-    job, (n, p) = _Job(X, labellings, n_classes, folds, scaling, counts), X.shape
-    if n >= max(500, 10 * p) and p <= 500:
+    job = _Job(X, labellings, n_classes, folds, scaling, counts)
+    if is_tall(X):
         for labelling in range(len(labellings)):
             yield from job.tall_batches(labelling)
     elif len(labellings) == 1:
@@ -153,6 +153,7 @@ class _Job:
     def tall_batches(self, labelling: int) -> Iterator[HeldOut]:
         """Do the same through cross-products, wherever that is safe."""
         X, (n, p), codes = self.X, self.X.shape, self.labellings[labelling]
+        own = slice(labelling, labelling + 1)
         floats = max(n // 4, (self.n_classes + 4) * (p + 1) * (p + 1 + 4 * self.depth))
         for piece in pieces(len(self.folds), max(floats, 8 * _FOLD_BUDGET // n), _FOLD_BUDGET):
             weights = fold_weights(self.folds[piece], n)
@@ -162,9 +163,9 @@ class _Job:
             if found is None:
                 yield from self.fold_batches(labelling, piece)
             else:
-                pairs = zip(found[0].scores, self.folds[piece], strict=True)
+                pairs = zip(found.coefficients, self.folds[piece], strict=True)
                 scores = (tall_scores(R, X, self.shift, fold.test) for R, fold in pairs)
-                yield self._held_out(*found, slice(labelling, labelling + 1), piece, scores)
+                yield self._held_out(found.found, found.curves, own, piece, scores)
 
     def labelling_batches(self, fold: int) -> Iterator[HeldOut]:
         """Make batches of the labellings of one fold, which all share its scaled X."""

@@ -1,8 +1,8 @@
 """PLS on far more rows than columns, through each fold's and class's cross-products."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,13 +18,26 @@ _BLOCK_FLOATS = 50_000
 _MOST_FLOATS = 20_000_000
 
 
+class TallFit(NamedTuple):
+    """Models `found` in a `batch` of stand-in rows, and the curves of the real training rows.
+
+    The `coefficients` (folds, components, 1 + columns) turn a row [1, x − shift] into its scores.
+    """
+
+    found: Components
+    batch: Batch
+    curves: NormalCurves
+    coefficients: Floats
+
+
+def is_tall(X: Floats) -> bool:
+    return len(X) >= max(500, 10 * X.shape[1]) and X.shape[1] <= 500
+
+
 def tall_components(
     X: Floats, shift: Floats, weights: Ints, codes: Ints, n_classes: int, kind: str, depth: int
-) -> tuple[Components, NormalCurves] | None:
-    """Fit the folds with the given `weights`, or give None where this form is unsafe or no gain.
-
-    The result's `scores` are coefficients: they turn a row [1, x − shift] into its scores.
-    """
+) -> TallFit | None:
+    """Fit the folds with the given `weights`, or give None where this form is unsafe or no gain."""
     size = X.shape[1] + 1
     cells = _cells(weights, codes)
     if len(cells) > len(X) // 4 or len(cells) * size**2 > _MOST_FLOATS:
@@ -41,7 +54,7 @@ def tall_components(
     position = np.arange(rows.shape[1])[None]
     trains = (position < rows.shape[1] - size).astype(float)
     batch = Batch.of_folds(rows[:, :, 1:], trains, rows[:, :, 0].copy(), scalings)
-    found = nipals(batch, one_hot(position, n_classes), depth)
+    found = nipals(batch, one_hot(position, n_classes), depth, directions=len(weights) == 1)
     coefficients = found.scores[:, :, -size:]
     curves = _normal_curves(coefficients, found.y_loadings, products, class_sums)
 
@@ -49,17 +62,19 @@ def tall_components(
     blur = _RIDGE * np.matvec(np.square(coefficients), lengths).max()
     if blur > 1e-9 or blur > 1e-6 * np.minimum(curves.member_sd, curves.other_sd).min() ** 2:
         return None
-    return replace(found, scores=coefficients), curves
+    return TallFit(found, batch, curves, coefficients)
 
 
-def tall_scores(coefficients: Floats, X: Floats, shift: Floats, rows: Ints) -> Floats:
-    """Give the scores (components, rows) of one fold's model."""
-    scores = np.empty((len(rows), len(coefficients)))
-    slopes = coefficients[:, 1:].T.copy()
-    for place, block in _blocks(X, rows):
-        np.matmul(block, slopes, out=scores[place])
-    scores += coefficients[:, 0] - shift @ slopes
-    return scores.T
+def tall_scores(coefficients: Floats, X: Floats, shift: Floats, rows: Ints | None) -> Floats:
+    """Give the scores (components, rows) of one fold's model; with None, of all rows."""
+    scores, slopes = (
+        np.empty((len(coefficients), len(X if rows is None else rows))),
+        coefficients[:, 1:],
+    )
+    for place, block in [(slice(None), X)] if rows is None else _blocks(X, rows):
+        np.matmul(slopes, block.T, out=scores[:, place])
+    scores += (coefficients[:, 0] - slopes @ shift)[:, None]
+    return scores
 
 
 def _blocks(X: Floats, rows: Ints) -> Iterator[tuple[slice, Floats]]:
