@@ -60,6 +60,10 @@ SHARED = {
     "path": """
         path : str or path
             The file. It is written whole or not at all.""",
+    "wines": """
+        >>> import chemclass as cc
+        >>> from sklearn.datasets import load_wine
+        >>> X, y = load_wine(return_X_y=True, as_frame=True)""",
     "ax": """
         ax : matplotlib Axes or Figure, default=None
             Where to draw; by default in a new figure.""",

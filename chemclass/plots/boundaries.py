@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
+from chemclass.plots.entries import described
 from chemclass.plots.style import AxLike, class_color
 
 if TYPE_CHECKING:
@@ -14,10 +15,26 @@ if TYPE_CHECKING:
     from chemclass.models.boundaries import Boundaries
 
 
+@described
 def plot_boundaries(
     boundaries: "Boundaries", ax: AxLike = None, *, y: ArrayLike | None = None
 ) -> "Axes":
-    """Shade the region of each class, and draw the samples over it, coloured by y."""
+    """Shade the region of each class, and draw the samples over it.
+
+    Parameters
+    ----------
+    boundaries : Boundaries
+        From `chemclass.class_boundaries`.
+    {ax}
+    {y}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_boundaries(cc.class_boundaries(cc.PLSDA(2).fit(X, y), X), y=y)
+    """
     found = split_by_class(y, len(boundaries.scores), boundaries.classes.tolist())
     ax, places = axes_with_legend(ax, found, (4.8, 4.4)), {m.label: m.position for m in found}
     for code, label in enumerate(boundaries.classes.tolist()):

@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.plots.classes import dots, split_by_class
+from chemclass.plots.entries import described
 from chemclass.plots.style import AxesArray, AxesLike, label_text, panel_axes, text_width
 
 
+@described
 def plot_boxes(
     X: Any,
     y: ArrayLike | None,
@@ -18,7 +20,27 @@ def plot_boxes(
     *,
     classes: Iterable[Any] = (),
 ) -> AxesArray:
-    """Draw a panel per variable, with each class's box and its samples."""
+    """Draw a panel per variable, with each class's box and its samples.
+
+    A box spans the quartiles, and its whiskers the samples within 1.5 times its height.
+
+    Parameters
+    ----------
+    {X}
+    y : array-like of shape (n_samples,), or None
+        Each sample's class.
+    variables : str, int or a list of these
+        The columns, by name or by position from 0.
+    {axes}
+    {classes}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_boxes(X, y, ["alcohol", "proline"])
+    """
     chosen = [variables] if np.ndim(variables) == 0 else list(variables)
     columns = [_column(X, variable) for variable in chosen]
     found = split_by_class(y, len(X), classes)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
+from chemclass.plots.entries import described
 from chemclass.plots.style import (
     LIMIT,
     AxesArray,
@@ -26,6 +27,7 @@ _AREA: dict[str, Any] = {"color": "black", "alpha": 0.08, "linewidth": 0, "zorde
 _MOST_TICKS = 8
 
 
+@described
 def plot_acceptance(
     classes: Sequence[Any],
     parts: Floats,
@@ -35,9 +37,29 @@ def plot_acceptance(
     *,
     y: ArrayLike | None = None,
 ) -> AxesArray:
-    """Draw SIMCA's weighted T² and Q (samples, classes, 2), over the area that each class accepts.
+    """Draw SIMCA's weighted T² and Q, over the area that each class accepts.
 
-    The area holds the points whose sum, or else hypotenuse, is within the limit.
+    `SIMCA.plot_acceptance` supplies these arguments.
+
+    Parameters
+    ----------
+    {modelled}
+    parts : ndarray of shape (n_samples, n_classes, 2)
+        From `model.distance_parts(X)`.
+    {limits}
+    summed : bool
+        Whether the distance is the sum of the two parts, or else their hypotenuse.
+    {axes}
+    {y}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> model = cc.SIMCA().fit(X, y)
+    >>> parts, limits = model.distance_parts(X), -model.thresholds_
+    >>> axes = cc.plots.plot_acceptance(model.classes_, parts, limits, False, y=y)
     """
     panels = _panels(classes, parts, y, axes)
     angles = np.linspace(0, np.pi / 2, 200)
@@ -53,6 +75,7 @@ def plot_acceptance(
     return panels
 
 
+@described
 def plot_distances(
     classes: Sequence[Any],
     distances: Floats,
@@ -62,7 +85,25 @@ def plot_distances(
     y: ArrayLike | None = None,
     name: str = "distance",
 ) -> AxesArray:
-    """Draw distances (samples, classes) in row order; a class accepts those below its limit."""
+    """Draw the distances from each class in the samples' order, with the class's limit.
+
+    Parameters
+    ----------
+    {modelled}
+    {distances}
+    {limits}
+    {axes}
+    {y}
+    {name}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> model = cc.UNEQ().fit(X, y)
+    >>> axes = cc.plots.plot_distances(model.classes_, model.distances(X), -model.thresholds_)
+    """
     numbers = np.indices(distances.shape)[0] + 1.0
     panels = _panels(classes, np.dstack([numbers, distances]), y, axes)
     for g, ax in enumerate(panels):
@@ -73,6 +114,7 @@ def plot_distances(
     return panels
 
 
+@described
 def plot_coomans(
     classes: Sequence[Any],
     distances: Floats,
@@ -83,7 +125,27 @@ def plot_coomans(
     y: ArrayLike | None = None,
     name: str = "distance",
 ) -> "Axes":
-    """Draw a `pair` of columns of distances (samples, classes) against each other."""
+    """Draw the distances from two classes against each other.
+
+    Parameters
+    ----------
+    {modelled}
+    {distances}
+    {limits}
+    pair : two ints, default=(0, 1)
+        The positions of the two classes.
+    {ax}
+    {y}
+    {name}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> model = cc.SIMCA().fit(X, y)
+    >>> ax = cc.plots.plot_coomans(model.classes_, model.distances(X), -model.thresholds_, y=y)
+    """
     members = split_by_class(y, len(distances), classes)
     ax = axes_with_legend(ax, members, (4.6, 4.2))
     draw_points(ax, distances[:, pair], members)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from chemclass.plots.entries import described
 from chemclass.plots.style import AxLike, label_text, single_axes, text_width
 
 if TYPE_CHECKING:
@@ -14,8 +15,25 @@ if TYPE_CHECKING:
 MAX_CLASSES = 100
 
 
+@described
 def plot_confusion(measures: "ClassParam", ax: AxLike = None, *, source: str = "") -> "Axes":
-    """Draw the counts with their unassigned column, shaded by their share of the true class."""
+    """Draw the counts with their unassigned column, shaded by their share of the true class.
+
+    Parameters
+    ----------
+    measures : ClassParam
+        Such as `evaluation.class_param`.
+    {ax}
+    source : str, default=""
+        A first line for the title, such as "test".
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_confusion(cc.cross_validate(cc.PLSDA(2), X, y).class_param)
+    """
     counts, n_classes = measures.mean_conf_mat, len(measures.classes)
     if n_classes > MAX_CLASSES:
         raise ValueError(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from chemclass.plots.entries import described
 from chemclass.plots.style import (
     GUIDE,
     LEGEND_ROWS,
@@ -35,11 +36,28 @@ _UNIT = (-0.03, 1.03)
 _LINE_HEIGHT = 0.17
 
 
+@described
 def plot_roc(*rocs: "Roc", axes: AxesLike = None, labels: Sequence[str] | None = None) -> AxesArray:
-    """Draw one ROC panel per class, overlaying results such as training, cross-validated and test.
+    """Draw one ROC panel per class, overlaying results such as training, validation and test.
 
     Titles give each AUC with its 95% interval. A marker is the model's operating point: its own
-    decisions for that class, over all samples. Returns the axes, one per class.
+    decisions for that class, over all samples.
+
+    Parameters
+    ----------
+    *rocs : Roc
+        One or more results of `evaluation.roc()` or `chemclass.roc`.
+    {axes}
+    labels : list of str, default=None
+        A name for each result; by default its kind, such as "test".
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> rocs = [cc.cross_validate(model, X, y).roc() for model in (cc.PLSDA(), cc.KNN())]
+    >>> axes = cc.plots.plot_roc(*rocs, labels=["PLS-DA", "kNN"])
     """
     if not rocs or not all(hasattr(roc, "curves") for roc in rocs):
         raise TypeError("plot_roc takes one or more results of roc(); pass axes by keyword.")
@@ -82,8 +100,22 @@ def plot_roc(*rocs: "Roc", axes: AxesLike = None, labels: Sequence[str] | None =
     return panels
 
 
+@described
 def plot_roc_together(roc: "Roc", ax: AxLike = None) -> "Axes":
-    """Draw every class's ROC curve in one panel, with the AUCs in the legend."""
+    """Draw every class's ROC curve in one panel, with the AUCs in the legend.
+
+    Parameters
+    ----------
+    {roc}
+    {ax}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_roc_together(cc.cross_validate(cc.PLSDA(2), X, y).roc())
+    """
     areas = _areas(roc)
     names = [
         f"{label_text(curve.label, 36, 2)}{': ' if len(str(curve.label)) < 14 else chr(10)}{area}"
@@ -103,18 +135,46 @@ def plot_roc_together(roc: "Roc", ax: AxLike = None) -> "Axes":
     return ax
 
 
+@described
 def plot_thresholds(roc: "Roc", axes: AxesLike = None) -> AxesArray:
-    """Draw each class's sensitivity and specificity against the threshold. Returns the axes."""
+    """Draw each class's sensitivity and specificity against the threshold.
+
+    Parameters
+    ----------
+    {roc}
+    {axes}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_thresholds(cc.cross_validate(cc.PLSDA(2), X, y).roc())
+    """
     panels = panel_axes(axes, len(roc.curves), (3.6, 3.2))
     for g, ax in enumerate(panels):
         _draw_thresholds(ax, roc, g)
     return panels
 
 
+@described
 def plot_sweep(roc: "Roc", axes: AxesLike = None) -> AxesArray:
     """Draw the toolbox's ROC window: each class's curve beside its rates against the threshold.
 
-    Returns the axes, with a row per class and two columns.
+    Parameters
+    ----------
+    {roc}
+    {axes}
+
+    Returns
+    -------
+    ndarray of matplotlib Axes, of shape (n_classes, 2)
+        A row for each class.
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_sweep(cc.cross_validate(cc.PLSDA(2), X, y).roc())
     """
     rows = panel_axes(axes, 2 * len(roc.curves), (3.6, 3.2), columns=2).reshape(-1, 2)
     plot_roc(roc, axes=rows[:, 0])
@@ -122,8 +182,24 @@ def plot_sweep(roc: "Roc", axes: AxesLike = None) -> AxesArray:
     return rows
 
 
+@described
 def plot_precision_recall(result: "PrecisionRecall", axes: AxesLike = None) -> AxesArray:
-    """Draw each class's precision against recall, over its prevalence. Returns the axes."""
+    """Draw each class's precision against recall, with its prevalence as a dashed line.
+
+    Parameters
+    ----------
+    result : PrecisionRecall
+        From `evaluation.precision_recall()` or `chemclass.precision_recall`.
+    {axes}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> result = cc.cross_validate(cc.PLSDA(2), X, y).precision_recall()
+    >>> axes = cc.plots.plot_precision_recall(result)
+    """
     panels = panel_axes(axes, len(result.classes), (PANEL_SIZE[0], PANEL_SIZE[1] + _LINE_HEIGHT))
     for g, ax in enumerate(panels):
         precision, area = result.precision[g], "no average precision"

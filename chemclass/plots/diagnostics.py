@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
+from chemclass.plots.entries import described
 from chemclass.plots.naming import name_outliers
 from chemclass.plots.ranking import axis_or_ranking, name_values
 from chemclass.plots.style import LIMIT, NEUTRAL, AxesArray, AxesLike, AxLike, label_text
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from chemclass.models.diagnostics import Diagnostics
 
 
+@described
 def plot_diagnostics(
     diagnostics: "Diagnostics",
     ax: AxLike = None,
@@ -26,9 +28,22 @@ def plot_diagnostics(
     classes: Iterable[Any] = (),
     samples: Sequence[Any] | None = None,
 ) -> "Axes":
-    """Draw each sample's T² and Q with their limits, coloured by the classes y.
+    """Draw each sample's T² and Q with their limits, and name those farthest beyond.
 
-    If y lacks some of the model's classes, `classes=model.classes_` keeps their colours in place.
+    Parameters
+    ----------
+    {diagnostics}
+    {ax}
+    {y}
+    {classes}
+    {samples}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_diagnostics(cc.PLSDA(2).fit(X, y).diagnostics(X), y=y)
     """
     points = np.column_stack([diagnostics.t2, diagnostics.q])
     members = split_by_class(y, len(points), classes)
@@ -46,6 +61,7 @@ def plot_diagnostics(
     return ax
 
 
+@described
 def plot_leverage(
     diagnostics: "Diagnostics",
     ax: AxLike = None,
@@ -54,7 +70,23 @@ def plot_leverage(
     classes: Iterable[Any] = (),
     samples: Sequence[Any] | None = None,
 ) -> "Axes":
-    """Draw each sample's leverage, with a dashed line at three times the training mean."""
+    """Draw each sample's leverage, with a dashed line at three times the training mean.
+
+    Parameters
+    ----------
+    {diagnostics}
+    {ax}
+    {y}
+    {classes}
+    {samples}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_leverage(cc.PLSDA(2).fit(X, y).diagnostics(X), y=y)
+    """
     leverage = diagnostics.leverage
     points = np.column_stack([np.arange(1, len(leverage) + 1), leverage])
     members = split_by_class(y, len(points), classes)
@@ -73,6 +105,7 @@ def _samples(diagnostics: "Diagnostics", given: Sequence[Any] | None) -> Sequenc
     return vars(diagnostics).get("samples") if given is None else given
 
 
+@described
 def plot_contributions(
     diagnostics: "Diagnostics",
     row: int,
@@ -80,7 +113,23 @@ def plot_contributions(
     *,
     variables: Sequence[Any] | None = None,
 ) -> AxesArray:
-    """Draw `t2_contributions[row]` and `q_contributions[row]`. Row 0 is titled sample 1."""
+    """Draw what each variable adds to one sample's T² and to its Q.
+
+    Parameters
+    ----------
+    {diagnostics}
+    row : int
+        The sample's position in X, from 0. Row 0 is titled sample 1, unless it has a name.
+    {axes}
+    {variables}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_contributions(cc.PLSDA(2).fit(X, y).diagnostics(X), 73)
+    """
     n_rows, n_variables = diagnostics.scaled.shape
     if not isinstance(row, Integral) or not 0 <= int(row) < n_rows:
         raise ValueError(f"row={row!r} must be a position in X, from 0 to {n_rows - 1}.")

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from chemclass.plots.classes import axes_with_legend, class_legend, split_by_class
+from chemclass.plots.entries import described
 from chemclass.plots.style import MARKERS, AxLike, class_line
 from chemclass.plots.variable_axis import Floats, VariableAxis
 
@@ -14,10 +15,27 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
+@described
 def class_means(X: ArrayLike, y: ArrayLike, *, scaled: bool = False) -> dict[Any, Floats]:
-    """Give each class's mean of each variable, skipping NaN; if `scaled`, of autoscaled X.
+    """Give each class's mean of each variable, skipping missing values.
 
-    >>> class_means([[1, 2], [3, 6], [5, 5]], ["a", "a", "b"])
+    Parameters
+    ----------
+    {X}
+    y : array-like of shape (n_samples,)
+        Each sample's class.
+    scaled : bool, default=False
+        Autoscale X first.
+
+    Returns
+    -------
+    dict of ndarray of shape (n_variables,)
+        The means, by class.
+
+    Examples
+    --------
+    >>> import chemclass as cc
+    >>> cc.plots.class_means([[1, 2], [3, 6], [5, 5]], ["a", "a", "b"])
     {'a': array([2., 4.]), 'b': array([5., 5.])}
     """
     table = np.asarray(X, dtype=float)
@@ -38,6 +56,7 @@ def _mean(table: Floats, ddof: int = 0) -> Floats:
     return means
 
 
+@described
 def plot_profiles(
     X: Any,
     y: ArrayLike,
@@ -47,9 +66,25 @@ def plot_profiles(
     variables: Sequence[Any] | None = None,
     classes: Iterable[Any] = (),
 ) -> "Axes":
-    """Draw the `class_means`; `scaled=True` suits variables of different units.
+    """Draw each class's mean spectrum, or its mean of each variable.
 
-    `variables` defaults to a DataFrame's columns. `classes` fixes the order of the colours.
+    Parameters
+    ----------
+    {X}
+    y : array-like of shape (n_samples,)
+        Each sample's class.
+    {ax}
+    scaled : bool, default=False
+        Autoscale X first, which suits variables of different units.
+    {variables}
+    {classes}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_profiles(X, y, scaled=True)
     """
     means = class_means(X, y, scaled=scaled)
     n_rows, n_variables = np.shape(X)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from chemclass.plots.classes import dots
+from chemclass.plots.entries import described
 from chemclass.plots.style import (
     LIMIT,
     AxesArray,
@@ -20,13 +21,28 @@ if TYPE_CHECKING:
     from chemclass.validation.evaluation import Evaluation
 
 
+@described
 def plot_responses(
     evaluation: "Evaluation", axes: AxesLike = None, *, mirrored: bool = True
 ) -> AxesArray:
-    """Draw a panel per class: its members in colour, others in grey, filled if it accepts them.
+    """Draw each sample's response, a panel per class: members in colour, filled if accepted.
 
     A single fitted model's threshold is dashed. In validation each fold has its own, so there the
     filling alone shows the decisions.
+
+    Parameters
+    ----------
+    evaluation : Evaluation
+        From `evaluate`, `cross_validate` or `double_cross_validate`.
+    {axes}
+    {mirrored}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_responses(cc.cross_validate(cc.PLSDA(2), X, y))
     """
     panels = panel_axes(axes, len(unmirrored(evaluation.responses, mirrored)), (3.6, 3.1))
     numbers, style = evaluation.rows + 1, dots(len(evaluation.rows))

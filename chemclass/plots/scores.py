@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
+from chemclass.plots.entries import described
 from chemclass.plots.naming import name_outliers, sample_names
 from chemclass.plots.style import GUIDE, AxLike
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from chemclass.models.latent import Latent, LatentVariables
 
 
+@described
 def plot_scores(
     model: "LatentVariables",
     X: ArrayLike | None = None,
@@ -27,11 +29,30 @@ def plot_scores(
     of: Any = None,
     samples: Sequence[Any] | None = None,
 ) -> "Axes":
-    """Draw the scores of X, or of the training rows, coloured by the classes y.
+    """Draw the scores of the samples, with an ellipse around each class.
 
-    `components` counts from 1 and is by default the first two. A single component is drawn
-    against the sample number. The ellipses are those of `class_ellipse`. For SIMCA and UNEQ,
-    `of` is the class whose components are shown; by default the first.
+    A single component is drawn against the sample number. Up to eight samples that lie outside
+    their class's 99% ellipse are named.
+
+    Parameters
+    ----------
+    {model}
+    X : array-like of shape (n_samples, n_variables), default=None
+        The samples; by default the training rows, in their own classes.
+    {y}
+    {ax}
+    {components}
+    ellipses : bool, default=True
+        Whether to draw each class's `class_ellipse`.
+    {of}
+    {samples}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_scores(cc.PLSDA(2).fit(X, y), X, y)
     """
     latent = model.latent(of)
     names = component_names(latent, components)
@@ -77,10 +98,27 @@ def _outlyingness(points: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.asarray(leverage * n / (n - 1) / betaincinv(width / 2, (n - width - 1) / 2, 0.99))
 
 
+@described
 def class_ellipse(points: ArrayLike) -> NDArray[np.float64]:
-    """Give the outline that holds 95% of a normal distribution fitted to (samples, 2) points.
+    """Give the outline that holds 95% of a normal distribution fitted to some points.
 
     It describes the spread of the samples, and is no confidence region for their mean.
+
+    Parameters
+    ----------
+    points : array-like of shape (n_samples, 2)
+        Three points or more.
+
+    Returns
+    -------
+    ndarray of shape (121, 2)
+        Points along the outline.
+
+    Examples
+    --------
+    {wines}
+    >>> cc.plots.class_ellipse(X[["ash", "hue"]]).shape
+    (121, 2)
     """
     table = np.asarray(points, dtype=float)
     if table.shape[1:] != (2,) or len(table) < 3:

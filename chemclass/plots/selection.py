@@ -4,6 +4,7 @@ import math
 from numbers import Integral
 from typing import TYPE_CHECKING
 
+from chemclass.plots.entries import described
 from chemclass.plots.style import LIMIT, NEUTRAL, AxLike, label_text, single_axes, text_width
 
 if TYPE_CHECKING:
@@ -14,8 +15,23 @@ if TYPE_CHECKING:
 _MOST_TICKS = 20
 
 
+@described
 def plot_selection(selection: "Selection", ax: AxLike = None) -> "Axes":
-    """Draw `error_rate`, `er` and `not_ass` for each candidate, and mark the chosen one."""
+    """Draw each candidate's error rates and share of unassigned samples, and mark the chosen one.
+
+    Parameters
+    ----------
+    selection : Selection
+        From `select_components`, `select_parameter` or `search.selection_`.
+    {ax}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_selection(cc.select_components(cc.PLSDA(), X, y))
+    """
     values = selection.values
     names = [label_text(f"{v:g}" if isinstance(v, float) else v, 24, 1) for v in values]
     counts = all(isinstance(value, Integral) for value in values) and list(values) == sorted(values)

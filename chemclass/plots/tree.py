@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from chemclass.plots.entries import described
 from chemclass.plots.style import NEUTRAL, AxLike, class_color, label_text, single_axes
 
 if TYPE_CHECKING:
@@ -12,8 +13,25 @@ if TYPE_CHECKING:
     from chemclass.models.cart import CART
 
 
+@described
 def plot_tree(model: "CART", ax: AxLike = None, *, max_depth: int = 4) -> "Axes":
-    """Draw the splits and the leaves; samples that meet a split's condition go to the left."""
+    """Draw the splits and the leaves; samples that meet a split's condition go to the left.
+
+    Parameters
+    ----------
+    model : fitted CART
+        Its cuts are in the units of the preprocessed variables.
+    {ax}
+    max_depth : int, default=4
+        The levels of splits to show.
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_tree(cc.CART().fit(X, y))
+    """
     from matplotlib.colors import to_rgb
 
     model.require_fitted()

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from chemclass.plots.entries import described
 from chemclass.plots.ranking import TOP, Ranking, axis_or_ranking, name_values
 from chemclass.plots.scores import component_names
 from chemclass.plots.style import (
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from chemclass.validation.jackknife import Jackknife
 
 
+@described
 def plot_loadings(
     model: "LatentVariables",
     axes: AxesLike = None,
@@ -34,14 +36,28 @@ def plot_loadings(
     variables: Sequence[Any] | None = None,
     of: Any = None,
 ) -> AxesArray:
-    """Draw the loadings, a panel for each of `components` (from 1; by default the first two).
+    """Draw the loadings, a panel for each component.
 
-    `variables` gives names or wavelengths in place of the columns that the model was fitted on.
+    Parameters
+    ----------
+    {model}
+    {axes}
+    {components}
+    {variables}
+    {of}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_loadings(cc.PLSDA(2).fit(X, y))
     """
     latent = model.latent(of)
     return _by_component(latent, latent.loadings, "Loading", axes, components, variables)
 
 
+@described
 def plot_weights(
     model: "PLSDA",
     axes: AxesLike = None,
@@ -49,7 +65,22 @@ def plot_weights(
     components: int | Sequence[int] | None = None,
     variables: Sequence[Any] | None = None,
 ) -> AxesArray:
-    """Draw `x_weights_`, a panel for each of `components` (from 1; by default the first two)."""
+    """Draw the PLS weights, a panel for each component.
+
+    Parameters
+    ----------
+    {pls}
+    {axes}
+    {components}
+    {variables}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_weights(cc.PLSDA(2).fit(X, y))
+    """
     return _by_component(model.latent(), model.x_weights_, "Weight", axes, components, variables)
 
 
@@ -70,6 +101,7 @@ def _by_component(
     return panels
 
 
+@described
 def plot_coefficients(
     model: "PLSDA",
     axes: AxesLike = None,
@@ -77,7 +109,22 @@ def plot_coefficients(
     variables: Sequence[Any] | None = None,
     mirrored: bool = True,
 ) -> AxesArray:
-    """Draw `coefficients_`, which apply to the preprocessed variables, a panel per class."""
+    """Draw the coefficients of the preprocessed variables, a panel for each class.
+
+    Parameters
+    ----------
+    {pls}
+    {axes}
+    {variables}
+    {mirrored}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_coefficients(cc.PLSDA(2).fit(X, y))
+    """
     axis = _axis(model.latent(), variables)
     panels = axis.panels(axes, len(unmirrored(model.coefficients_, mirrored)))
     for g, ax in enumerate(panels):
@@ -85,20 +132,55 @@ def plot_coefficients(
     return panels
 
 
+@described
 def plot_vip(
     model: "PLSDA", ax: AxLike = None, *, variables: Sequence[Any] | None = None, top: int = TOP
 ) -> "Axes":
-    """Draw `vip_`, with a dashed line at 1, the root mean square of any model's VIP."""
+    """Draw each variable's VIP: along a spectrum's axis, or ranked if the variables have names.
+
+    The dashed line is at 1, the root mean square of any model's VIP.
+
+    Parameters
+    ----------
+    {pls}
+    {ax}
+    {variables}
+    top : int, default=25
+        How many named variables are shown.
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_vip(cc.PLSDA(2).fit(X, y), top=5)
+    """
     axis = _axis(model.latent(), variables, top)
     panel: Axes = axis.panels(ax, 1)[0]
     _draw_vip(panel, axis, model.vip_)
     return panel
 
 
+@described
 def plot_jackknife(
     result: "Jackknife", axes: AxesLike = None, *, variables: Sequence[Any] | None = None
 ) -> AxesArray:
-    """Draw the VIP and then each class's coefficients, all with their intervals."""
+    """Draw the VIP and then each class's coefficients, all with their intervals.
+
+    Parameters
+    ----------
+    result : Jackknife
+        From `chemclass.jackknife`.
+    {axes}
+    {variables}
+
+    {panels}
+
+    Examples
+    --------
+    {wines}
+    >>> axes = cc.plots.plot_jackknife(cc.jackknife(cc.PLSDA(2), X, y))
+    """
     axis = axis_or_ranking(result.variables if variables is None else variables, len(result.vip))
     panels = axis.panels(axes, 1 + len(result.classes))
     _draw_vip(panels[0], axis, result.vip, result.vip_interval)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from chemclass.plots.entries import described
 from chemclass.plots.style import NEUTRAL, AxLike, single_axes
 
 if TYPE_CHECKING:
@@ -12,10 +13,25 @@ if TYPE_CHECKING:
     from chemclass.models.latent import LatentVariables
 
 
+@described
 def plot_explained_variance(
     model: "LatentVariables", ax: AxLike = None, *, of: Any = None
 ) -> "Axes":
-    """Draw each component's share of the variance of X, and for PLS of Y, with the running sum."""
+    """Draw each component's share of the variance of X, and for PLS of Y, with the running sum.
+
+    Parameters
+    ----------
+    {model}
+    {ax}
+    {of}
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_explained_variance(cc.PLSDA(2).fit(X, y))
+    """
     shares = {"X": model.latent(of).explained}
     if (of_y := getattr(model, "explained_y_variance_", None)) is not None:
         shares["Y"] = of_y

@@ -10,6 +10,7 @@ from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 
 from chemclass import axis, inputs
 from chemclass.algebra.arrays import Floats, Ints
+from chemclass.docstrings import documented
 from chemclass.errors import Argument, InputError, UnsuitableError
 from chemclass.replicates import find_replicates
 from chemclass.steps.estimator import Estimator
@@ -32,6 +33,12 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
     ----------
     kept_ : ndarray of shape (n_kept,) or None
         The columns that the step keeps, or None for all.
+
+    Examples
+    --------
+    >>> from chemclass.steps import SNV, Step
+    >>> isinstance(SNV(), Step)
+    True
     """
 
     #: The short name with its settings, as `row_treatment` takes it.
@@ -93,12 +100,24 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         step._learn(X, context if self.supervised else context._replace(codes=None))
         return step
 
+    @documented()
     def fit(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
-        """Learn from X (n_samples, n_variables), whose column names give the axis.
+        """Learn from the training rows.
 
-        A selector also needs the classes y, and keeps the replicates in `groups` together.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_variables)
+            The data. A DataFrame's column names give the axis.
+        y : array-like of shape (n_samples,), default=None
+            Each sample's class, which only a selector needs.
+        {groups}
+
+        Returns
+        -------
+        Step
+            This step, fitted.
         """
         self.check_settings()
         names = inputs.variable_names(X)
@@ -108,10 +127,18 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         self._take_over(self.learnt(values, Context(names, codes, units)), X, values)
         return self
 
+    @documented()
     def transform(self, X: ArrayLike) -> Any:
-        """Give the treated rows (n_samples, n_kept), as a DataFrame if their columns have names.
+        """Treat some rows.
 
-        The names carry the axis to the next step of a `Pipeline`.
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray or DataFrame of shape (n_samples, n_kept)
+            A DataFrame if the columns have names, which carry the axis to the next step.
         """
         values = self._usable(self._new_table(X, False), self.variables_)
         treated, names = self.apply(values), self._output_names()
@@ -126,7 +153,18 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         return self.variables_ and kept_names(self.variables_, self.kept_)
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
-        """Give the names (n_kept,) of the variables that the step keeps."""
+        """Give the names of the variables that the step keeps.
+
+        Parameters
+        ----------
+        input_features : list of str, default=None
+            The names of the given variables, if `fit` saw none.
+
+        Returns
+        -------
+        ndarray of shape (n_kept,)
+            The names.
+        """
         names: NDArray[np.object_] = super().get_feature_names_out(input_features)
         if input_features is None and (own := self._output_names()):
             return np.array(own, dtype=object)
