@@ -138,7 +138,7 @@ class ClassParam(Printed):
     def mean_conf_mat(self) -> Floats:
         """`conf_mat` per repeat, (G, G + 1): each class's row sums to its number of rows in X."""
         predictions = np.maximum(self.conf_mat.sum(axis=1, keepdims=True), 1)
-        return self.conf_mat * self._class_rows[:, None] / predictions
+        return ratio(self.conf_mat * self._class_rows[:, None], predictions)
 
     @property
     def support(self) -> Counts:

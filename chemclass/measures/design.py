@@ -19,7 +19,7 @@ from chemclass.measures.intervals import (
 )
 from chemclass.measures.labels import UNASSIGNED
 
-Codes = NDArray[np.intp]
+Codes = NDArray[np.integer[Any]]
 
 
 class Design(NamedTuple):

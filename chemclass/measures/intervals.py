@@ -110,7 +110,7 @@ def pairing_factor(values: NDArray[Any], sides: NDArray[Any], samples: NDArray[A
     if not cells @ cells > 0:
         return 1.0
     # Few groups can give a low factor by chance.
-    return float(max(groups @ groups / (cells @ cells), min(1, 3 / len(groups)), 0.1))
+    return max(float(groups @ groups / (cells @ cells)), min(1, 3 / len(groups)), 0.1)
 
 
 def cross_validated_auc_interval(

@@ -11,7 +11,7 @@ from chemclass.algebra.arrays import Floats, Ints
 # So many pairs, rivals for each, and variables settle the question at any size of X.
 MOST_PAIRS = 48
 _RIVALS = 12
-_VARIABLES = 64
+_VARIABLES = 32
 # With fewer variables than this, the rows are no spectra, and have no scatter to take out.
 _LEAST_SPECTRUM = 20
 # Multiples of this fall evenly between 0 and 1, and in step with no period of the rows.

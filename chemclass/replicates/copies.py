@@ -46,7 +46,7 @@ def equal_by_chance(table: NDArray[Any], codes: Ints) -> bool:
     chance = float(len(distinct))
     for column in table.T:
         shares = np.unique(column[distinct], return_counts=True)[1] / len(distinct)
-        chance *= shares @ shares
+        chance *= float(shares @ shares)
         if chance < _COINCIDENCE:
             return False
     return True

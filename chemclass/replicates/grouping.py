@@ -10,7 +10,7 @@ from chemclass.errors import Argument, InputError, Message
 from chemclass.inputs import group_codes
 from chemclass.replicates.closeness import MOST_PAIRS, compare, scattered
 from chemclass.replicates.copies import copy_codes, equal_by_chance
-from chemclass.replicates.names import are_ids, named_replicates, same_names, sample_names
+from chemclass.replicates.names import are_ids, n_groups, named_replicates, same_names, sample_names
 
 UNGROUPED = "none"
 _LEAST_NEIGHBOURS = 8
@@ -66,7 +66,7 @@ def _links(
         ids = same_names(names)
         # Groups that span several names are the caller's own account of what belongs together.
         if given is None or np.array_equal(ids, ids[np.unique(given, return_index=True)[1]][given]):
-            if len(set(ids.tolist())) < len(ids) and are_ids(ids, codes):
+            if n_groups(ids) < len(ids) and are_ids(ids, codes):
                 links.append(("rows with the same id", ids))
             if (stems := named_replicates(names, table, codes)) is not None:
                 row = int((ids[stems] != ids).argmax())
@@ -105,7 +105,7 @@ def _column_numbers(column: NDArray[Any]) -> NDArray[Any]:
     try:
         return (column if column.dtype == object else column.astype(str)).astype(float)
     except (TypeError, ValueError):
-        return same_names(tuple(map(repr, column)))
+        return np.unique([repr(cell) for cell in column], return_inverse=True)[1]
 
 
 def neighbour_notes(X: Any, codes: Ints, groups: Ints | None) -> tuple[str, ...]:

@@ -29,10 +29,12 @@ def sample_names(X: Any) -> tuple[str, ...] | None:
     index = X.index if hasattr(X, "iloc") else None
     if index is None or (index.dtype.kind in "iuf" and (index.name is None or index.is_unique)):
         return None
-    labels = index.tolist()
+    names = index.tolist()
     if index.nlevels > 1:
-        labels = ["_".join(map(str, label)) for label in labels]
-    return tuple("" if is_missing(label) else str(label).strip() for label in labels)
+        names = ["_".join(map(str, levels)) for levels in names]
+    elif index.inferred_type != "string" or index.hasnans:
+        names = ["" if is_missing(name) else str(name) for name in names]
+    return None if "".join(names).isdigit() and index.is_unique else tuple(names)
 
 
 def _numbered(keys: Iterable[Hashable]) -> Ints:
@@ -53,8 +55,14 @@ def _per_class(groups: Ints, codes: Ints) -> Ints:
     return np.bincount(codes[leads])
 
 
+def n_groups(groups: Ints) -> int:
+    return int(np.count_nonzero(np.bincount(groups)))
+
+
+# A study asks several times about the same names.
+@lru_cache(maxsize=2)
 def same_names(names: tuple[str, ...]) -> Ints:
-    return _numbered(map(str.casefold, names))
+    return _numbered(name.strip().casefold() for name in names)
 
 
 def are_ids(groups: Ints, codes: Ints) -> bool:
@@ -87,7 +95,7 @@ def named_replicates(names: tuple[str, ...], table: NDArray[Any], codes: Ints) -
                 candidates[kept.tobytes()] = kept
     found = ids = same_names(names)
     # From small groups to large, as from the scans W1_a_1 and W1_a_2 to the portions W1_a and W1_b.
-    for groups in sorted(candidates.values(), key=lambda groups: -len(set(groups.tolist()))):
+    for groups in sorted(candidates.values(), key=n_groups, reverse=True):
         nests = found is ids or np.array_equal(groups[found], groups)
         if nests and _borne_out(groups, found, table, codes):
             found = groups
@@ -102,6 +110,10 @@ def _plausible(groups: Ints, codes: Ints, with_number: bool) -> Ints | None:
         return None
     least = (2 if size <= _FEW else 3) if with_number else (3 if size <= _FEW else 8)
     if counts[counts > 1].mean() < least:
+        return None
+    # Stems that are often a whole class name classes, also where a class model has merged some.
+    alike = size > _FEW or sizes[whole_class].min(initial=len(codes)) <= _FEW
+    if alike and 2 * np.count_nonzero(counts == 1) >= np.count_nonzero(counts):
         return None
     return np.where(whole_class & (sizes > size), np.arange(len(groups)), groups)
 

@@ -63,15 +63,11 @@ class Plan:
     @property
     def training_share(self) -> float:
         """The mean share of the rows that a fold trains on."""
-        return float(
-            np.mean(
-                [
-                    self.n_rows - len(f.test) if f.counts is None else np.count_nonzero(f.counts)
-                    for f in self.folds
-                ]
-            )
-            / self.n_rows
+        trained = (
+            self.n_rows - len(test) if counts is None else int(np.count_nonzero(counts))
+            for test, counts in self.folds
         )
+        return sum(trained) / len(self.folds) / self.n_rows
 
     def auc_notes(self, data: Data, follows_shares: bool) -> tuple[str, ...]:
         """Warn unless each fold holds every class, in its share to within one sample."""
@@ -162,22 +158,36 @@ def _fold_count(cv: int | None, data: Data) -> int:
         sizes = np.bincount(data.codes)
     else:
         sizes = np.count_nonzero(class_table(data.groups, data.codes), axis=0)
-    smallest = int(np.where(sizes > 0, sizes, len(data)).argmin())
-    size = int(sizes[smallest])
-    n_folds = max(2, min(DEFAULT_FOLDS, size)) if cv is None else whole_number("cv", cv, least=2)
-    if size < n_folds:
-        blinds = f"Use at most {size} folds or ", Argument("cv", VenetianBlinds()), ", or add"
-        held = f"has {size} sample(s)" if data.groups is None else f"lies in {size} group(s)"
-        regroup = "" if data.groups is None else " use smaller groups,"
-        raise SmallClassError(
-            f"Class {data.classes.tolist()[smallest]!r} is too small for {n_folds} stratified "
-            f"folds: it {held}. ",
-            *(blinds if size > 1 else ["Add"]),
-            f" samples,{regroup} ",
-            *_DROP,
-            *[f" Kept in one fold: {'; '.join(data.found)}. ", *_UNGROUP] * bool(data.found),
-        )
+    least = int(sizes[sizes > 0].min())
+    n_folds = max(2, min(DEFAULT_FOLDS, least)) if cv is None else whole_number("cv", cv, least=2)
+    if least < n_folds:
+        raise _too_small(data, sizes, n_folds)
     return n_folds
+
+
+def _too_small(data: Data, sizes: Ints, n_folds: int) -> SmallClassError:
+    """Name every class that has fewer samples, or groups, than there are folds."""
+    small = (sizes > 0) & (sizes < n_folds)
+    labels, counts = data.classes[small].tolist(), ", ".join(map(str, sizes[small]))
+    one, least = len(labels) == 1, sizes[small].min()
+    subject = f"Class {labels[0]!r} is" if one else f"Classes {str(labels)[1:-1]} are"
+    if data.groups is None:
+        held, regroup = f"{'it has' if one else 'they have'} {counts} sample(s)", ""
+    else:
+        held, regroup = (
+            f"{'it lies' if one else 'they lie'} in {counts} group(s)",
+            " use smaller groups,",
+        )
+    fewer = Message(f"Use at most {least} folds or ", Argument("cv", VenetianBlinds()), ", or add")
+    unasked = Message(f" Kept in one fold: {'; '.join(data.found)}. ", *_UNGROUP)
+    return SmallClassError(
+        f"{subject} too small for {n_folds} stratified folds: {held}. ",
+        fewer if least > 1 else "Add",
+        f" samples,{regroup} or leave {'the class' if one else 'them'} out with ",
+        Argument("exclude_class", ",".join(map(str, labels))),
+        ".",
+        unasked if data.found else "",
+    )
 
 
 def _foreign_splits(cv: Any, data: Data) -> Any:

@@ -120,6 +120,20 @@ def test_numbered_members_of_a_kind_are_no_replicates(kinds_per_class):
     assert found(measured(kinds), names, kinds % 2) is None
 
 
+def test_classes_that_a_class_model_merges_are_no_replicates():
+    kinds = np.arange(48) // 6
+    names = [f"M{kind}_{row}" for row, kind in enumerate(kinds)]
+    assert found(measured(kinds), names, (kinds > 0).astype(int)) is None
+
+
+def test_one_class_may_be_numbered_through_while_another_has_replicates():
+    samples = np.r_[np.arange(24), 24 + SAMPLE[:24]]
+    names = [
+        f"Chicken_{s}" if s < 24 else f"Pork_{s}_{t}" for s, t in zip(samples, TURN, strict=True)
+    ]
+    assert found(measured(samples), names, SAMPLE // 12) == samples.tolist()
+
+
 def test_the_rows_of_a_batch_are_grouped_only_if_far_closer_than_others():
     batch = np.arange(48) // 8
     names = [f"B{b}_{row}" for row, b in enumerate(batch)]
