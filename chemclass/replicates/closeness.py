@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 
 from chemclass.algebra.arrays import Floats, Ints
 
-# So many pairs, rivals for each, and variables settle the question at any size of X.
-MOST_PAIRS = 48
+# So many rivals for each pair, and so many variables, settle the question.
 _RIVALS = 12
-_VARIABLES = 32
+MOST_VARIABLES = 32
 # With fewer variables than this, the rows are no spectra, and have no scatter to take out.
 _LEAST_SPECTRUM = 20
 # Multiples of this fall evenly between 0 and 1, and in step with no period of the rows.
@@ -20,7 +19,8 @@ _GOLDEN = (5**0.5 - 1) / 2
 
 def scattered(count: int) -> Floats:
     """Give fractions that serve as random ones, and are the same at every call."""
-    return np.arange(1, count + 1) * _GOLDEN % 1
+    fractions: Floats = np.arange(1.0, count + 1) * _GOLDEN % 1
+    return fractions
 
 
 def compare(
@@ -41,7 +41,7 @@ def compare(
         return
     counted, n_rivals = counted[usable], counted[usable].sum(axis=1)
     needed, at = np.unique(np.column_stack([rows, mates, rivals])[usable], return_inverse=True)
-    step = -(-table.shape[1] // _VARIABLES)
+    step = -(-table.shape[1] // MOST_VARIABLES)
     values = np.asarray(table[:, ::step][needed], dtype=float)
     for by_row in (False, True)[: 1 + (table.shape[1] >= _LEAST_SPECTRUM)]:
         scaled = _standardised(_standardised(values.T).T if by_row else values)
@@ -58,4 +58,5 @@ def _standardised(values: Floats) -> Floats:
     known = np.isfinite(values)
     mean = values.sum(axis=0, where=known) / known.sum(axis=0)
     centred = np.where(known, values - mean, 0.0)
-    return centred / np.sqrt(np.einsum("ij,ij->j", centred, centred) + 1e-300)
+    centred /= np.sqrt(np.einsum("ij,ij->j", centred, centred) + 1e-300)
+    return centred

@@ -6,14 +6,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass.algebra.arrays import Ints
-from chemclass.errors import Argument, InputError, Message
+from chemclass.errors import Argument, InputError
 from chemclass.inputs import group_codes
-from chemclass.replicates.closeness import MOST_PAIRS, compare, scattered
 from chemclass.replicates.copies import copy_codes, equal_by_chance
 from chemclass.replicates.names import are_ids, n_groups, named_replicates, same_names, sample_names
 
 UNGROUPED = "none"
-_LEAST_NEIGHBOURS = 8
 
 
 class Replicates(NamedTuple):
@@ -106,27 +104,3 @@ def _column_numbers(column: NDArray[Any]) -> NDArray[Any]:
         return (column if column.dtype == object else column.astype(str)).astype(float)
     except (TypeError, ValueError):
         return np.unique([repr(cell) for cell in column], return_inverse=True)[1]
-
-
-def neighbour_notes(X: Any, codes: Ints, groups: Ints | None) -> tuple[str, ...]:
-    """Say so if rows that are not kept together are near-copies of the rows beside them."""
-    units = np.arange(len(codes)) if groups is None else groups
-    rows = np.flatnonzero((codes[1:] == codes[:-1]) & (units[1:] != units[:-1]))
-    if len(rows) < _LEAST_NEIGHBOURS:
-        return ()
-    if len(rows) > MOST_PAIRS:
-        rows = rows[(scattered(MOST_PAIRS) * len(rows)).astype(np.intp)]
-    # Of duplicates, every other pair of neighbours belongs together.
-    if not any(
-        ((closer == 0) & (ratios < 0.5)).mean() > 0.35
-        for closer, ratios in compare(as_numbers(X), codes, units, rows, rows + 1)
-    ):
-        return ()
-    return (
-        Message(
-            "Neighbouring rows are near-copies of each other. If they are replicates, this result "
-            "is too good: give each row's sample with ",
-            Argument("groups"),
-            ", so that they share a fold.",
-        ),
-    )

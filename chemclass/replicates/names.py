@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from chemclass.algebra.arrays import Ints
 from chemclass.measures.labels import is_missing
-from chemclass.replicates.closeness import MOST_PAIRS, compare, scattered
+from chemclass.replicates.closeness import compare, scattered
 
 _WORD = re.compile(r"\d+|[^\W\d_]+")
 #: The parts of a name, in runs of digits or of letters, that may name the sample.
@@ -22,6 +22,7 @@ _STEMS = (
 _LEAST_IDS = 3
 # Replicates come a few at a time. Larger sets may be batches or varieties, and need more evidence.
 _FEW = 6
+_PAIRS = 48
 
 
 def sample_names(X: Any) -> tuple[str, ...] | None:
@@ -123,9 +124,9 @@ def _borne_out(groups: Ints, known: Ints, table: NDArray[Any], codes: Ints) -> b
     sizes, by_group = np.bincount(groups), np.argsort(groups, kind="stable")
     several = np.flatnonzero(sizes > 1)
     # Where the groups are few, each gives several pairs.
-    chosen = several[np.arange(MOST_PAIRS) * len(several) // MOST_PAIRS]
+    chosen = several[np.arange(_PAIRS) * len(several) // _PAIRS]
     starts, size = (sizes.cumsum() - sizes)[chosen], sizes[chosen]
-    first, gap = np.divmod((scattered(MOST_PAIRS) * size * (size - 1)).astype(np.intp), size - 1)
+    first, gap = np.divmod((scattered(_PAIRS) * size * (size - 1)).astype(np.intp), size - 1)
     rows, mates = by_group[starts + first], by_group[starts + (first + 1 + gap) % size]
     # By chance, the share of closer rivals is uniform: its mean is 1/2 and its variance 1/12.
     limit = np.clip(0.5 - 2.5 / np.sqrt(12 * len(several)), 0.02, 0.3)

@@ -12,7 +12,7 @@ from chemclass.measures import codes_in
 from chemclass.measures.labels import label_array
 from chemclass.models.predictions import Predictions
 from chemclass.models.protocol import adapt
-from chemclass.replicates import find_replicates, neighbour_notes
+from chemclass.replicates import find_replicates, neighbour_check
 from chemclass.validation.data import Data
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
@@ -139,8 +139,8 @@ def held_out_evaluation(
 
     rows = joined("rows")
     independent = plan.groups is None and np.bincount(rows).max() == 1
-    if data.given is None and not data.ungrouped:
-        notes += neighbour_notes(data.X, data.codes, data.groups)
+    unstated = data.given is None and not data.ungrouped
+    checks = [neighbour_check(data.X, data.codes, data.units)] if unstated else []
     derived: dict[str, Any] = {
         "kind": "cross-validation",
         "method": plan.description,
@@ -150,7 +150,7 @@ def held_out_evaluation(
         "response_name": adapt(model).final.response_name,
         "training_share": plan.training_share,
         "kept": KeptVariables._of(data, runs),
-        "notes": notes + plan.notes + plan.auc_notes(data, runs[0][1].follows_shares),
+        "notes": (*notes, *plan.notes, *checks, *plan.auc_notes(data, runs[0][1].follows_shares)),
     }
     return Evaluation(
         classes=data.classes,

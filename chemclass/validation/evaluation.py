@@ -1,6 +1,7 @@
 """The one result type for training, cross-validated and test predictions."""
 
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -42,6 +43,20 @@ _SOURCES = {
     "double cross-validation": "double cross-validated",
     "test": "test",
 }
+
+
+class _Notes:
+    """A field of sentences. Functions among them give more, and run at the first reading."""
+
+    def __set__(self, result: Any, notes: Iterable[str | Callable[[], Iterable[str]]]) -> None:
+        vars(result)["notes"] = tuple(notes)
+
+    def __get__(self, result: Any, owner: Any = None) -> tuple[str, ...]:
+        if result is None:
+            return ()
+        parts = (note() if callable(note) else [note] for note in vars(result)["notes"])
+        vars(result)["notes"] = notes = tuple(note for part in parts for note in part)
+        return notes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -88,7 +103,7 @@ class Evaluation(Printed):
     parameter: str | None = None
     chosen: NDArray[Any] | None = None
     chosen_params: tuple[dict[str, Any], ...] = ()
-    notes: tuple[str, ...] = ()
+    notes: _Notes = _Notes()
     kept: KeptVariables | None = None
     training_share: float = 1.0
 

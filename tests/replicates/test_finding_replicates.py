@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
-from chemclass.replicates import copy_codes, find_replicates, neighbour_notes
+from chemclass.replicates import copy_codes, find_replicates, neighbour_check
 
 SAMPLE, TURN = np.divmod(np.arange(48), 2)
 CODES = SAMPLE % 2
@@ -168,11 +168,14 @@ def test_an_index_of_row_numbers_or_classes_names_no_samples(index):
     assert found(measured(np.arange(48)), index) is None
 
 
-def test_near_copies_without_names_are_pointed_out():
-    (note,) = neighbour_notes(measured(), SAMPLE // 12, None)
+@pytest.mark.parametrize(("n_rows", "n_replicates"), [(48, 2), (150, 3), (3001, 2)])
+def test_near_copies_without_names_are_pointed_out(n_rows, n_replicates):
+    rows = np.arange(n_rows)
+    samples, codes = rows // n_replicates, 2 * rows // n_rows
+    (note,) = neighbour_check(measured(samples), codes, rows)()
     assert "near-copies" in note and "groups=" in note
-    assert not neighbour_notes(measured(), SAMPLE // 12, SAMPLE)
-    assert not neighbour_notes(measured(np.arange(48)), SAMPLE // 12, None)
+    assert not neighbour_check(measured(samples), codes, samples)()
+    assert not neighbour_check(measured(rows), codes, rows)()
 
 
 def test_the_olive_oils_duplicates_are_found_by_name(real_data):
