@@ -7,15 +7,18 @@ from typing import Any
 
 
 class Paths(Action):
-    """Stores one path as it is and several as a tuple. Windows leaves *.spa for us to expand."""
+    """Stores one path as it is, and several as a tuple. An option is repeated for each."""
 
     def __init__(self, option_strings: list[str], dest: str, **options: Any) -> None:
-        super().__init__(option_strings, dest, nargs="+", **options)
+        super().__init__(option_strings, dest, nargs=1 if option_strings else "+", **options)
 
     def __call__(self, _: ArgumentParser, namespace: Namespace, words: Any, *__: Any) -> None:
-        matches = (([] if lexists(word) else sorted(glob(word))) or [word] for word in words)  # noqa: PTH207
-        paths = tuple(path for found in matches for path in found)
-        setattr(namespace, self.dest, paths if len(paths) > 1 else paths[0])
+        earlier = getattr(namespace, self.dest) or ()
+        paths = [earlier] if isinstance(earlier, str) else list(earlier)
+        for word in words:
+            # Windows leaves *.spa for the program to expand.
+            paths += ([] if lexists(word) else sorted(glob(word))) or [word]  # noqa: PTH207
+        setattr(namespace, self.dest, tuple(paths) if len(paths) > 1 else paths[0])
 
 
 def add_table(group: Any) -> None:
@@ -76,7 +79,10 @@ def add_study_data(parser: ArgumentParser, fitting: bool = True) -> None:
         help="fill gaps with each training fold's median",
     )
     data.add_argument(
-        "--test", metavar="FILE", help="a test set, read like DATA: a file or a folder"
+        "--test",
+        metavar="FILE",
+        action=Paths,
+        help="a test set, read like DATA: a file or a folder",
     )
     data.add_argument(
         "--x-test", metavar="NAME", help="the test set's variables, as in a .mat file"

@@ -5,7 +5,7 @@ from argparse import Namespace
 from chemclass.cli.output import check_outputs, noted, print_blocks, print_json, written
 from chemclass.io.model_file import load_model
 from chemclass.io.writing import check_table_path, export
-from chemclass.models.prediction_table import prediction_table
+from chemclass.models.prediction_table import FAR, prediction_table
 from chemclass.models.protocol import as_model
 from chemclass.study.data import input_files, read_new_samples
 
@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     model = as_model(load_model(arguments.model))
     options = {name: getattr(arguments, name) for name in _OPTIONS}
     data = read_new_samples(model, arguments.data, **options)
-    table = prediction_table(model, data.table)
+    table = prediction_table(model, data.table, keep_far=arguments.keep_far)
     if arguments.out:
         export(table, arguments.out)
     notes = [data.summary, *data.notes]
@@ -28,6 +28,9 @@ def run(arguments: Namespace) -> None:
         print_json({"classes": model.classes_, "predictions": records, "notes": notes})
         return
     counts = f"Not assigned: {table['class'].isna().sum()} of {len(table)}."
+    if far := int((table["reason"] == FAR).sum()):
+        way_out = "" if arguments.keep_far else "; --keep-far gives their class all the same"
+        counts += f" Far outside the training data: {far}{way_out}."
     if "beyond_q" in table:
         counts += f" Beyond the T² limit: {table['beyond_t2'].sum()}."
         counts += f" Beyond the Q limit: {table['beyond_q'].sum()}."

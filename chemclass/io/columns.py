@@ -97,7 +97,7 @@ def read_columns(
 def _mat_table(
     path: Path, true: Name, pred: Name | None, scores: Names | None
 ) -> tuple[Table, Name, Name | None, Names | None]:
-    from chemclass.io.mattable import Workspace, split_names
+    from chemclass.io.workspace import Workspace, split_names
 
     space = Workspace(path)
     if space.resolve(true) is None and (frame := space.frame_with(true)):

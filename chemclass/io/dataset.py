@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass.errors import Message
 from chemclass.io.labels import codes
 from chemclass.io.wording import counted, listed
+from chemclass.replicates.copies import copy_codes
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -149,13 +150,8 @@ def duplicated_rows(X: ArrayLike) -> int:
     >>> duplicated_rows([[1, 2], [3, 4], [1, 2]])
     1
     """
-    X = np.asarray(X, dtype=np.float64)
-    # Equal rows have equal maxima, which spares copying most rows of measurements.
-    _, inverse, counts = np.unique(
-        np.fmax.reduce(X, axis=1), return_inverse=True, return_counts=True
-    )
-    rows = _row_bytes(X[counts[inverse] > 1])
-    return len(rows) - len(set(rows))
+    rows = copy_codes(np.asarray(X, dtype=np.float64))
+    return 0 if rows is None else len(rows) - len(np.unique(rows))
 
 
 def copied_rows(X_test: ArrayLike, X_train: ArrayLike) -> int:
@@ -164,13 +160,6 @@ def copied_rows(X_test: ArrayLike, X_train: ArrayLike) -> int:
     >>> copied_rows([[1, 2], [5, 6], [1, 2]], [[1, 2], [3, 4]])
     2
     """
-    training = set(_row_bytes(X_train))
-    return sum(row in training for row in _row_bytes(X_test))
-
-
-def _row_bytes(X: ArrayLike) -> list[bytes]:
-    # Equal numbers must have equal bytes: adding 0 turns -0 into 0, and NaN has many patterns.
-    values = np.add(np.asarray(X, dtype=np.float64), 0.0, order="C")
-    values[np.isnan(values)] = np.nan
-    rows: list[bytes] = values.view(f"V{values.shape[1] * values.itemsize}").ravel().tolist()
-    return rows
+    training = np.asarray(X_train, dtype=np.float64)
+    rows = copy_codes(np.vstack([training, np.asarray(X_test, dtype=np.float64)]))
+    return 0 if rows is None else int((rows[len(training) :] < len(training)).sum())

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chemclass.errors import InputError
+from chemclass.io.cells import MAX_CELLS
 from chemclass.io.wording import listed
 
 # OPUS numbers its files: sample.0, sample.1.
@@ -17,6 +18,7 @@ _ENDING = re.compile(r"\.(?:j?dx|jcm|jcamp|spc|spa|sp|wdf|\d{1,4})", re.I)
 _OPUS_START = b"\x0a\x0a\xfe\xfe"
 # The results that an OPUS file may hold beside its raw signals, the most usual first.
 _OPUS_RESULTS = ("absorbance", "reflectance", "transmittance", "kubelka", "raman", "atr")
+_MOST_PER_BYTE = 100
 
 
 class Spectra(NamedTuple):
@@ -75,6 +77,10 @@ def _spectra(path: Path, file: Any) -> Spectra:
         )
     # Other formats put the spectrum first, and its background or interferogram after it.
     traces = traces if len(kinds) == 1 else traces[:1]
+    # A damaged header can claim billions of points; no real file packs them this tightly.
+    count = sum(trace["sample_count"] * trace["sweep_count"] for trace in traces)
+    if count > min(MAX_CELLS, _MOST_PER_BYTE * path.stat().st_size):
+        raise _damaged(path, f"it claims {count:,} values")
     axis = np.asarray(file.trace_axis(traces[0]["index"]), dtype=np.float64)
     rows = []
     for trace in traces:

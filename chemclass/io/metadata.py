@@ -54,7 +54,7 @@ def read_metadata(given: Name | Path, data: Path, label: Name | None) -> Metadat
         path, sheet = data, str(given)
     try:
         if path.suffix.lower() == ".mat":
-            from chemclass.io.mattable import Workspace
+            from chemclass.io.workspace import Workspace
 
             return Metadata(path, Workspace(path).sample_table(label), label)
         grids = list(read_grids(path, sheet))

@@ -121,7 +121,7 @@ def _sheet(found: Outline, request: Request) -> None:
 
 
 def _workspace(found: Outline, request: Request) -> None:
-    from chemclass.io.mattable import Workspace
+    from chemclass.io.workspace import Workspace
 
     space = Workspace(request.paths[0])
     for name, value in space.values.items():

@@ -182,6 +182,11 @@ def test_jcamp_files_are_read_and_never_mixed_or_cut_short(write, tmp_path):
             read_data(write(name, content))
 
 
+def test_a_header_that_claims_millions_of_points_is_not_believed(write):
+    with pytest.raises(InputError, match="claims 9,000,000 values"):
+        read_data(write("a.jdx", jcamp(X[0]).replace("NPOINTS=60", "NPOINTS=9000000")))
+
+
 def test_without_the_extra_the_error_gives_the_install_line(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "openreadout", None)
     with pytest.raises(InputError, match=r'pip install "chemclass\[instruments\]"'):

@@ -12,9 +12,12 @@ from sklearn.pipeline import make_pipeline
 
 import chemclass as cc
 from chemclass.cli import main
+from chemclass.cli.fit import study_of
+from chemclass.cli.parser import make_parser
 from chemclass.errors import InputError
 from chemclass.study import command
 from chemclass.study.data import Files
+from chemclass.study.settings import Study
 
 AXIS = np.arange(500, 516, 2)
 WOOD = np.repeat(["oak", "elm", "ash"], 8)
@@ -92,6 +95,22 @@ def test_a_saved_pipeline_predicts_folders_and_files_with_gaps(capsys, tmp_path)
     pd.Series([*X[0, :7], np.nan], AXIS).to_csv("gap.csv", header=False)
     assert "Missing values: 1" in printed(capsys, "predict woods.chemclass gap.csv")
     assert main(["predict", "woods.chemclass", "new", "--out", "new/s0.csv"]) == 2
+
+
+def test_far_samples_keep_their_class_only_if_asked(capsys):
+    printed(capsys, "fit woods.csv --y wood --components 2 --assign argmax --save woods.chemclass")
+    pd.DataFrame(X[:1] * [1000, *[1] * 7], columns=AXIS).to_csv("far.csv", index=False)
+    line = "predict woods.chemclass far.csv"
+    assert "Far outside the training data: 1; --keep-far" in printed(capsys, line)
+    for option, label in (("", None), ("--keep-far", "oak")):
+        found = json.loads(printed(capsys, f"{line} {option} --json"))
+        assert found["predictions"][0]["class"] == label
+
+
+def test_the_repeat_line_gives_the_same_files():
+    files = Files(("a b.spa", "c.spa"), "wood", names="{wood}_{n}", test=("d.spa", "e.spa"))
+    words = shlex.split(command.fit_command(Study(files)))[1:]
+    assert study_of(make_parser()[0].parse_args(words)).data == files
 
 
 @given(st.lists(st.text("a '\"$`\\!%(,)é{", max_size=5), max_size=3))

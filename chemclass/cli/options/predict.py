@@ -12,5 +12,10 @@ def add_options(parser: ArgumentParser) -> None:
         "data", metavar="DATA", action=Paths, help="the new samples: files or folders"
     )
     add_samples(parser)
+    parser.add_argument(
+        "--keep-far",
+        action="store_true",
+        help="assign even the samples that lie far outside the training data",
+    )
     parser.add_argument("--out", metavar="FILE", help="write the table: .csv or .xlsx")
     add_json(parser)
