@@ -10,7 +10,7 @@ from chemclass.errors import Argument, InputError
 from chemclass.io.writing import check_report_path, check_table_path, export
 from chemclass.study.command import fit_command
 from chemclass.study.data import Files
-from chemclass.study.explore import explore
+from chemclass.study.explore import NO_CLASS, explore
 from chemclass.study.folders import without_folders
 
 
@@ -24,7 +24,7 @@ def run(arguments: Namespace) -> None:
     for check, path in zip((check_report_path, *[check_table_path] * 2), outputs, strict=True):
         if path:
             check(path)
-    data = replace(study.data, allow_missing=True).read()
+    data = replace(study.data, allow_missing=True, unlabelled=NO_CLASS).read()
     found = explore(data.train.table, data.train.y, data.train.groups, **study.given())
     if arguments.report:
         hide, source = without_folders(study.data)

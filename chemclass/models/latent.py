@@ -42,6 +42,8 @@ class Latent:
     scores: Floats | None = None
     labels: NDArray[Any] | None = None
     unused_eigenvalues: Floats | None = None
+    #: What figures call the components, if not by their numbers.
+    names: tuple[str, ...] = ()
 
     @classmethod
     def of_pca(cls, scaling: Preparation, pca: Pca, count: int, *known: Any) -> Self:

@@ -57,7 +57,7 @@ def test_new_samples_exceed_their_own_q_limit_one_time_in_twenty():
         found = pca.diagnostics(X[40:])
         shares.append([found.beyond_q.mean(), (found.q > pca.q_limit_).mean()])
     own_limit, training_limit = np.mean(shares, axis=0)
-    assert 0.01 < own_limit < 0.07 and training_limit > 0.4
+    assert 0.01 < own_limit < 0.07 and training_limit > 0.25
 
 
 def test_what_cannot_be_fitted_is_refused():

@@ -7,7 +7,7 @@ PLACE, HELP = 15, "look at the data before fitting: spectra, gaps, PCA and outli
 
 
 def add_options(parser: ArgumentParser) -> None:
-    add_study_data(parser)
+    add_study_data(parser, fitting=False)
     pca = parser.add_argument_group("PCA")
     pca.add_argument(
         "--components",
