@@ -1,12 +1,8 @@
 """Setting a part of a study's samples aside as its test set."""
 
-from dataclasses import replace
-
 import numpy as np
 
-from chemclass.algebra.arrays import Ints
 from chemclass.errors import Argument, InputError
-from chemclass.io.dataset import Dataset
 from chemclass.measures.display import name_classes
 from chemclass.study.data import Data
 from chemclass.validation.holdout import hold_out
@@ -48,13 +44,8 @@ def with_test_set(
         "groups, groups_test = groups[kept], groups[tested]" if grouped else "groups_test = groups",
     ]
     return data._replace(
-        train=_part(whole, kept),
-        test=_part(whole, tested),
+        train=whole.take(kept),
+        test=whole.take(tested),
         notes=[*data.notes, note],
         setup="\n".join(lines),
     )
-
-
-def _part(data: Dataset, rows: Ints) -> Dataset:
-    by_row = {name: getattr(data, name) for name in ("X", "y", "groups", "ids")}
-    return replace(data, **{k: v[rows] for k, v in by_row.items() if isinstance(v, np.ndarray)})
