@@ -31,11 +31,13 @@ from .models.boundaries import class_boundaries as class_boundaries
 from .models.cart import CART as CART
 from .models.da import DiscriminantAnalysis as DiscriminantAnalysis
 from .models.knn import KNN as KNN
+from .models.oplsda import OPLSDA as OPLSDA
 from .models.pca import PCA as PCA
 from .models.potential import PotentialFunctions as PotentialFunctions
 from .models.prediction_table import prediction_table as prediction_table
 from .models.protocol import as_model as as_model
 from .models.simca import SIMCA as SIMCA
+from .models.splsda import SparsePLSDA as SparsePLSDA
 from .models.svm import SVM as SVM
 from .models.uneq import UNEQ as UNEQ
 from .study.analysis import analyse as analyse

@@ -18,6 +18,7 @@ from chemclass.plots.overview import plot_missing, plot_spectra, plot_wilks
 from chemclass.plots.permutation import plot_permutation
 from chemclass.plots.profiles import class_means, plot_profiles
 from chemclass.plots.responses import plot_responses
+from chemclass.plots.s_plot import plot_s
 from chemclass.plots.scores import class_ellipse, plot_scores
 from chemclass.plots.selection import plot_selection
 from chemclass.plots.tree import plot_tree
@@ -55,6 +56,7 @@ __all__ = [
     "plot_responses",
     "plot_roc",
     "plot_roc_together",
+    "plot_s",
     "plot_scores",
     "plot_selection",
     "plot_spectra",

@@ -139,4 +139,5 @@ def component_names(latent: "Latent", components: int | Sequence[int] | None) ->
     chosen = numbers[:2] if components is None else np.ravel(components)
     if chosen.dtype.kind not in "iu" or not np.isin(chosen, numbers).all():
         raise ValueError(f"components={components!r} must be numbers from 1 to {len(shares)}.")
-    return {a - 1: f"Component {a} ({shares[a - 1]:.1%} of X variance)" for a in chosen.tolist()}
+    names = latent.names or [f"Component {number}" for number in numbers]
+    return {a: f"{names[a]} ({shares[a]:.1%} of X variance)" for a in (chosen - 1).tolist()}

@@ -214,7 +214,9 @@ def test_traps(name, kind, n_classes):
 
 
 @pytest.mark.parametrize("kind", SCALINGS)
-@pytest.mark.parametrize(("shape", "count"), [((30, 8), 0), ((30, 200), 0), ((30, 200), 12), ((1200, 6), 0)])
+@pytest.mark.parametrize(
+    ("shape", "count"), [((30, 8), 0), ((30, 200), 0), ((30, 200), 12), ((1200, 6), 0)]
+)
 def test_a_held_out_row_does_not_move_its_folds_model(kind, shape, count):
     X, codes = plain.labelled_noise(*shape, 3, seed=2)
     changed = X.copy()
