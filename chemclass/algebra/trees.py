@@ -6,41 +6,51 @@ from typing import Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.arrays import Floats, Ints, ratio_or_zero
 from chemclass.algebra.folds import Fold
+from chemclass.algebra.priors import equal_class_weights
 from chemclass.storage import stored
 
+_ROUNDING = 1e-9
 
-@stored("tree", "variable cut right counts")
+
+@stored("tree", "variable cut right counts balanced")
 @dataclass(frozen=True, eq=False)
 class Tree:
     """Nodes in depth-first order, with their training `counts` (nodes, classes).
 
     A row whose `variable` is below the `cut` goes to the next node, any other to `right`. A leaf
-    has the variable −1.
+    has the variable −1. In a `balanced` tree, all classes weigh alike, whatever their sizes.
     """
 
     variable: Ints
     cut: Floats
     right: Ints
     counts: Floats
+    balanced: bool = False
 
     @classmethod
-    def grow(cls, X: Floats, codes: Ints, n_classes: int, min_split: int, seed: int) -> Self:
-        """Split by Gini's index, cutting midway between neighbouring values."""
+    def grow(
+        cls,
+        X: Floats,
+        codes: Ints,
+        n_classes: int,
+        min_split: int,
+        seed: int,
+        balanced: bool = False,
+        ranks: Floats | None = None,
+    ) -> Self:
+        """Split by Gini's index, midway between neighbouring values; `ranks` are those of X."""
         from sklearn.tree import DecisionTreeClassifier
 
-        # scikit-learn works in single precision and takes values within 1e-7 as equal. Ranks give
-        # the same splits in any unit.
-        ranks = np.empty(X.shape, np.float32, order="F")
-        for column, values in enumerate(X.T):
-            ranks[:, column] = np.unique(values, return_inverse=True)[1]
+        ranks = _ranks(X) if ranks is None else ranks
+        weights = equal_class_weights(codes)[codes] if balanced else None
         grower = DecisionTreeClassifier(min_samples_split=min_split, random_state=seed)
-        grown = grower.fit(ranks, codes).tree_
+        grown = grower.fit(np.asfortranarray(ranks, np.float32), codes, weights).tree_
         size, variable = grown.node_count, np.maximum(grown.feature, -1)
-        tree = cls(variable, grown.threshold + 0.25, grown.children_right, np.empty(0))
+        tree = cls(variable, grown.threshold + 0.25, grown.children_right, np.empty(0), balanced)
         counts, below, above = np.zeros((size, n_classes)), *np.full((2, size), -np.inf)
-        for rows, nodes in tree.descend(ranks.astype(float)):
+        for rows, nodes in tree.descend(ranks):
             np.add.at(counts, (nodes, codes[rows]), 1)
             values, left = X[rows, variable[nodes]], ranks[rows, variable[nodes]] < tree.cut[nodes]
             np.maximum.at(below, nodes[left], values[left])
@@ -50,6 +60,16 @@ class Tree:
             (below[splits] - above[splits]) / 2, np.nextafter(below[splits], np.inf)
         )
         return replace(tree, cut=cut, counts=counts)
+
+    @property
+    def masses(self) -> Floats:
+        """The weight of each class in each node. The root's sum to the number of rows."""
+        if not self.balanced:
+            return self.counts
+        sizes = self.counts[0]
+        # Dividing first makes the root's masses exactly equal.
+        masses: Floats = ratio_or_zero(self.counts, sizes) * (sizes.sum() / len(sizes))
+        return masses
 
     def descend(self, X: Floats) -> Iterator[tuple[Ints, Ints]]:
         """Give, depth by depth, the rows that get so far and their nodes."""
@@ -66,7 +86,7 @@ class Tree:
         leaves = np.empty(len(X), np.intp)
         for rows, nodes in self.descend(X):
             leaves[rows] = nodes
-        shares: Floats = (self.counts / self.counts.sum(axis=1, keepdims=True))[leaves].T
+        shares: Floats = _shares(self.masses)[leaves].T
         return shares
 
     def _ends(self) -> Ints:
@@ -79,7 +99,7 @@ class Tree:
     def collapse_prices(self) -> Floats:
         """Give the price of a leaf, as an error rate, from which on each node splits no more."""
         ends, splits = self._ends(), self.variable >= 0
-        errors = self.counts.sum(axis=1) - self.counts.max(axis=1)
+        errors = self.masses.sum(axis=1) - self.masses.max(axis=1)
         gains, prices = np.zeros((2, len(errors)))
         nodes = np.flatnonzero(splits)
         gains[nodes] = errors[nodes] - errors[nodes + 1] - errors[self.right[nodes]]
@@ -88,8 +108,10 @@ class Tree:
             last = np.searchsorted(nodes, ends[nodes])
             saved = np.concatenate([[0], gains[nodes].cumsum()])
             links = (saved[last] - saved[:-1]) / (last - np.arange(len(nodes)))
+            # Rounding errors must neither part equal links nor make a useless one worth keeping.
+            links[links < _ROUNDING] = 0
             weakest = links.min()
-            for node in nodes[links == weakest]:
+            for node in nodes[links <= weakest + _ROUNDING]:
                 branch = np.s_[node : ends[node]]
                 prices[branch][splits[branch]] = weakest
                 splits[branch] = False
@@ -106,13 +128,14 @@ class Tree:
             np.where(splits, self.cut, np.nan)[kept],
             np.where(splits, kept.cumsum()[self.right] - 1, -1)[kept],
             self.counts[kept],
+            self.balanced,
         )
 
-    def errors_by_price(self, X: Floats, codes: Ints, prices: Floats) -> Floats:
-        """Count the errors on given rows of the tree pruned at each price."""
-        errors, winners = np.zeros(len(self.right)), self.counts.argmax(axis=1)
+    def errors_by_price(self, X: Floats, codes: Ints, prices: Floats, weights: Floats) -> Floats:
+        """Sum the `weights` (classes,) of the wrong rows, for the tree pruned at each price."""
+        errors, winners = np.zeros(len(self.right)), self.masses.argmax(axis=1)
         for rows, nodes in self.descend(X):
-            np.add.at(errors, nodes, winners[nodes] != codes[rows])
+            np.add.at(errors, nodes, (winners[nodes] != codes[rows]) * weights[codes[rows]])
         collapse = self.collapse_prices()
         nodes = np.argsort(-collapse)[: np.count_nonzero(collapse)]
         saved = np.cumsum([0, *(errors[nodes] - errors[nodes + 1] - errors[self.right[nodes]])])
@@ -120,11 +143,38 @@ class Tree:
         return left
 
 
+def _shares(masses: Floats) -> Floats:
+    # Scaled to a largest of 1, equal masses give the same share in every tree.
+    relative = masses / masses.max(axis=1, keepdims=True)
+    shares: Floats = relative / relative.sum(axis=1, keepdims=True)
+    return shares
+
+
+def _ranks(X: Floats) -> Floats:
+    """Number each column's distinct values from 0.
+
+    scikit-learn works in single precision, and takes values within 1e-7 as equal. Ranks give the
+    same splits in any unit.
+    """
+    order, ranks = np.argsort(X, axis=0), np.empty(X.shape)
+    rising = np.take_along_axis(X, order, axis=0)
+    np.put_along_axis(ranks, order, (np.diff(rising, axis=0, prepend=rising[:1]) > 0).cumsum(0), 0)
+    return ranks
+
+
 def validated_tree(
-    X: Floats, codes: Ints, n_classes: int, min_split: int, seed: int, folds: Sequence[Fold]
+    X: Floats,
+    codes: Ints,
+    n_classes: int,
+    min_split: int,
+    seed: int,
+    folds: Sequence[Fold],
+    balanced: bool = False,
 ) -> Tree:
     """Grow a tree, and keep its smallest part within one standard error of the best on `folds`."""
-    tree = Tree.grow(X, codes, n_classes, min_split, seed)
+    ranks, settings = _ranks(X), (n_classes, min_split, seed, balanced)
+    weights = equal_class_weights(codes) if balanced else np.ones(n_classes)
+    tree = Tree.grow(X, codes, *settings, ranks)
     steps = np.unique(tree.collapse_prices())
     # Each subtree is best over a range of prices, and is tried at that range's geometric middle.
     prices = np.append(np.sqrt(steps[:-1] * steps[1:]), np.inf)
@@ -133,8 +183,10 @@ def validated_tree(
         train = fold.train(len(X))
         if not len(train):
             return tree.pruned(0.0)
-        inner = Tree.grow(X[train], codes[train], n_classes, min_split, seed)
-        rates += inner.errors_by_price(X[fold.test], codes[fold.test], prices)
+        inner = Tree.grow(X[train], codes[train], *settings, ranks[train])
+        rates += inner.errors_by_price(X[fold.test], codes[fold.test], prices, weights)
     rates /= len(X)
-    best = rates.min()
-    return tree.pruned(prices[rates <= best + np.sqrt(best * (1 - best) / len(X))][-1])
+    best = min(rates.min(), 1.0)
+    # Unequal weights count for fewer rows (Kish).
+    error = np.sqrt(best * (1 - best) * np.square(weights[codes]).sum()) / len(X)
+    return tree.pruned(prices[rates <= best + error + _ROUNDING][-1])

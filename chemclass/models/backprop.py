@@ -10,6 +10,7 @@ import numpy as np
 from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, first_largest, one_hot, ratio_or_zero
 from chemclass.algebra.network import network_outputs, train_network
+from chemclass.docstrings import documented
 from chemclass.errors import Argument, InputError
 from chemclass.measures import balanced_threshold, falling_thresholds, sweep_rates
 from chemclass.measures.checks import check_option, check_positive
@@ -29,6 +30,7 @@ def output_sweeps(outputs: Floats, members: Bools) -> list[tuple[Floats, Floats,
 
 
 @stored("backprop", "weights errors output_range thresholds")
+@documented()
 class Backpropagation(Classifier):
     """Back-propagation network of logistic layers, trained by full-batch descent with momentum.
 
@@ -36,29 +38,37 @@ class Backpropagation(Classifier):
 
     Parameters
     ----------
-    hidden_neurons : int or sequence of int
-        The size of each hidden layer.
-    learning_rate : float or "auto"
+    hidden_neurons : int, sequence of int or "auto", default="auto"
+        The size of each hidden layer. "auto" is one layer with two neurons for each class, and at
+        least five.
+    learning_rate : float or "auto", default="auto"
         It multiplies a gradient summed over the n samples, so more samples need a lower rate.
         "auto" is 0.01, or 5 / n if that is less.
-    momentum : float
-    n_epochs : int
-    assignment : {"thr", "max"}
+    momentum : float, default=0.5
+        The share of each step that is added to the next, from 0 to below 1.
+    n_epochs : int, default=1000
+        The number of passes through the training samples.
+    assignment : {"thr", "max"}, default="thr"
         "thr" assigns the class whose output is above its threshold, if there is exactly one;
         "max" the largest output, each range-scaled on its training values.
-    scaling, row_treatment
-        As for `PLSDA`.
-    random_state : int or None
-        Draws the standard normal starting weights.
+    {scaling}
+    {row_treatment}
+    random_state : int or None, default=0
+        The seed of the starting weights.
+    initial_weights : {"scaled", "normal"}, default="scaled"
+        "normal" draws standard normal weights, as the toolbox does; many variables then saturate
+        the neurons from the start. "scaled" divides them by the root of their layer's inputs.
 
     Attributes
     ----------
-    weights_ : list of (inputs, outputs)
-        The first layer's last row is its bias.
-    thresholds_ : (classes,)
-        Where sensitivity and specificity meet in training.
-    errors_ : (epochs,)
-        The summed squared error over n.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    weights_ : list of ndarray of shape (n_inputs, n_outputs)
+        One matrix for each layer. The last row of the first is its bias.
+    thresholds_ : ndarray of shape (n_classes,)
+        The outputs at which sensitivity and specificity meet in training.
+    errors_ : ndarray of shape (n_epochs,)
+        Each epoch's summed squared error, over n. It shows whether training has settled.
 
     References
     ----------
@@ -66,6 +76,7 @@ class Backpropagation(Classifier):
 
     Examples
     --------
+    >>> from chemclass import Backpropagation
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> Backpropagation(hidden_neurons=4).fit(X, y).predict(X[[0, 100, 177]]).tolist()
@@ -74,6 +85,7 @@ class Backpropagation(Classifier):
 
     tuned_parameter = "hidden_neurons"
     tuned_values = (2, 3, 5, 10, 20)
+    slow_to_tune = True
     fast_folds = True
     description = "a back-propagation network"
     references = ("Rumelhart, Hinton and Williams, Nature 323, 533 (1986).",)
@@ -81,7 +93,7 @@ class Backpropagation(Classifier):
 
     def __init__(
         self,
-        hidden_neurons: int | Sequence[int] = 5,
+        hidden_neurons: int | Sequence[int] | Literal["auto"] = "auto",
         learning_rate: float | Literal["auto"] = "auto",
         momentum: float = 0.5,
         n_epochs: int = 1000,
@@ -89,6 +101,8 @@ class Backpropagation(Classifier):
         scaling: str = "auto",
         row_treatment: RowTreatment = "none",
         random_state: int | None = 0,
+        *,
+        initial_weights: str = "normal",
     ) -> None:
         self.hidden_neurons = hidden_neurons
         self.learning_rate = learning_rate
@@ -98,6 +112,7 @@ class Backpropagation(Classifier):
         self.scaling = scaling
         self.row_treatment = row_treatment
         self.random_state = random_state
+        self.initial_weights = initial_weights
 
     def check_settings(self) -> None:
         super().check_settings()
@@ -110,21 +125,25 @@ class Backpropagation(Classifier):
             )
         inputs.whole_number("n_epochs", self.n_epochs)
         check_option("assignment", self.assignment, ASSIGNMENTS)
+        check_option("initial_weights", self.initial_weights, ("scaled", "normal"))
 
-    def _hidden_sizes(self) -> list[int]:
+    def _hidden_sizes(self, n_classes: int = 2) -> list[int]:
+        if isinstance(self.hidden_neurons, str) and self.hidden_neurons == "auto":
+            return [max(5, 2 * n_classes)]
         sizes = np.ravel(self.hidden_neurons).tolist() or [self.hidden_neurons]
         return [inputs.whole_number("hidden_neurons", size, most=MOST_NEURONS) for size in sizes]
 
     def _starting_weights(self, shapes: list[tuple[int, int]]) -> list[Floats]:
         rng = inputs.generator(self.random_state)
-        return [rng.standard_normal(shape) for shape in shapes]
+        drawn = [rng.standard_normal(shape) for shape in shapes]
+        return drawn if self.initial_weights == "normal" else [W / len(W) ** 0.5 for W in drawn]
 
     def _step_factors(self, layer_inputs: list[Floats], sums: list[Floats]) -> list[Floats]:
         return layer_inputs
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         scaled, members = self._learn_scaling(X), one_hot(codes, len(self.classes_))
-        shapes = list(pairwise([X.shape[1] + 1, *self._hidden_sizes(), len(members)]))
+        shapes = list(pairwise([X.shape[1] + 1, *self._hidden_sizes(len(members)), len(members)]))
         self.weights_, self.errors_ = train_network(
             scaled,
             np.ascontiguousarray(members.T, dtype=float),

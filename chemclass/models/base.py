@@ -19,7 +19,7 @@ from chemclass.models.model import Model
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.replicates import find_replicates
 from chemclass.steps.base import Context
-from chemclass.steps.chain import Chain, parse_steps
+from chemclass.steps.chain import Chain
 from chemclass.storage import stored
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     tuned_values: ClassVar[Sequence[Any]] = ()
     #: Whether a later one of those values makes a simpler model.
     later_is_simpler: ClassVar[bool] = False
+    #: Whether a study leaves that parameter at its default, unless asked: the search gains little.
+    slow_to_tune: ClassVar[bool] = False
     #: Set in a class itself, it lets validation call `predict_fold` in place of `fit`.
     fast_folds: ClassVar[bool] = False
     response_name: ClassVar[str] = "response"
@@ -82,7 +84,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         steps, treated = Chain.learn(door, values, Context(names, codes, units))
         context = Context(steps.names(names), codes, units)
         fitted = self._fitted(treated, classes, codes, units, _names_=context.names)
-        later = parse_steps(self.row_treatment)[len(door) :]
+        later = self._own_steps()[len(door) :]
         fitted.steps_, fitted._pending_ = steps, PendingGuard(treated, context, later)
         self._take_over(fitted, X, values)
         return self

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest
 from chemclass.algebra.gaussians import Gaussians
 from chemclass.algebra.pca import Pca
+from chemclass.algebra.priors import PRIORS
 from chemclass.algebra.scaling import Scaling
 from chemclass.errors import Argument
 from chemclass.measures.checks import check_option
@@ -19,7 +20,6 @@ from chemclass.steps.chain import RowTreatment
 from chemclass.storage import stored
 
 BOUNDARIES = ("linear", "quadratic")
-PRIORS = ("equal", "proportional")
 
 
 @stored("da", "gaussians")

@@ -15,6 +15,10 @@ from chemclass.models.model import Drawing
 from chemclass.storage import stored
 
 Components = int | Literal["auto"] | None
+N_COMPONENTS = """
+    n_components : int, "auto" or None, default=None
+        The number of principal components to work on. "auto" takes those of the first 10 whose
+        eigenvalue is above the mean. None works on the scaled variables themselves."""
 
 
 def check_components(n_components: Components) -> None:

@@ -55,7 +55,7 @@ def test_pruning_gives_the_smallest_cheapest_subtree(seed, price):
     leaves = (pruned.variable < 0).sum()
     assert (errors(pruned, X, y) + price * leaves, leaves) == least_cost(tree, price)
     new = noisy(seed + 1)
-    assert tree.errors_by_price(*new, np.array([price / 128])) == errors(pruned, *new)
+    assert tree.errors_by_price(*new, np.array([price / 128]), np.ones(3)) == errors(pruned, *new)
 
 
 def test_the_tree_is_the_smallest_within_one_standard_error():
@@ -75,7 +75,7 @@ def test_the_tree_is_the_smallest_within_one_standard_error():
 def test_pruning_holds_replicates_out_together():
     groups = np.repeat(np.arange(60), 6)
     noise, y = np.random.default_rng(0).normal(size=(60, 5))[groups], groups % 2
-    grouped, leaky = (len(CART().fit(noise, y, g).tree_.cut) for g in (groups, None))
+    grouped, leaky = (len(CART().fit(noise, y, g).tree_.cut) for g in (groups, "none"))
     assert grouped < leaky / 2
 
 

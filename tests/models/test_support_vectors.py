@@ -54,7 +54,7 @@ def test_probabilities_are_calibrated_with_replicates_held_out_together():
     rng = np.random.default_rng(0)
     groups = np.repeat(np.arange(60), 3)
     noise, classes = rng.normal(size=(60, 300))[groups], groups % 2
-    grouped, leaky = (SVM().fit(noise, classes, g).sigmoids_[0] for g in (groups, None))
+    grouped, leaky = (SVM().fit(noise, classes, g).sigmoids_[0] for g in (groups, "none"))
     assert expit(grouped.sum()) < 0.9 < expit(leaky.sum())
 
 
