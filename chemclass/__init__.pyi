@@ -29,6 +29,7 @@ from .io.model_file import save_model as save_model
 from .models.backprop import Backpropagation as Backpropagation
 from .models.boundaries import class_boundaries as class_boundaries
 from .models.cart import CART as CART
+from .models.consensus import Consensus as Consensus
 from .models.da import DiscriminantAnalysis as DiscriminantAnalysis
 from .models.knn import KNN as KNN
 from .models.oplsda import OPLSDA as OPLSDA
@@ -42,6 +43,8 @@ from .models.svm import SVM as SVM
 from .models.uneq import UNEQ as UNEQ
 from .study.analysis import analyse as analyse
 from .study.explore import explore as explore
+from .validation.compare import compare_models as compare_models
+from .validation.comparison import Comparison as Comparison
 from .validation.holdout import Duplex as Duplex
 from .validation.holdout import KennardStone as KennardStone
 from .validation.holdout import hold_out as hold_out

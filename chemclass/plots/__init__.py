@@ -3,6 +3,7 @@
 from chemclass.plots.boundaries import plot_boundaries
 from chemclass.plots.boxes import plot_boxes
 from chemclass.plots.class_models import plot_acceptance, plot_coomans, plot_distances
+from chemclass.plots.comparison import plot_comparison
 from chemclass.plots.confusion import plot_confusion
 from chemclass.plots.curves import (
     plot_precision_recall,
@@ -38,6 +39,7 @@ __all__ = [
     "plot_boundaries",
     "plot_boxes",
     "plot_coefficients",
+    "plot_comparison",
     "plot_confusion",
     "plot_contributions",
     "plot_coomans",

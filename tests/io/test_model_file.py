@@ -45,7 +45,7 @@ def test_every_estimator_survives_saving(method, y, tmp_path):
     np.testing.assert_allclose(loaded.responses(X.iloc[:, ::-1]), model.responses(X))
 
 
-@pytest.mark.parametrize("method", estimators())
+@pytest.mark.parametrize("method", sorted(path.stem for path in VERSION_1.glob("*.chemclass")))
 def test_files_of_version_1_predict_as_when_they_were_written(method):
     table = cc.prediction_table(cc.load_model(VERSION_1 / f"{method}.chemclass"), X[1::12])
     expected = pd.read_csv(VERSION_1 / f"{method}.csv", index_col="id", keep_default_na=False)
