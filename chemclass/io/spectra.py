@@ -90,27 +90,22 @@ class _TextReader:
 def _repeater(
     first: Lines, spectra: Spectra, rows: NDArray[np.intp]
 ) -> Callable[[Path], Spectra | None]:
-    """Make a reader for files with the same header length and axis, which is then not parsed."""
-    head, separator, marks = int(rows[0]), first.separator, first.marks
-
-    def words(text: str) -> list[str]:
-        return marks.plain(text.replace(separator, " ")).split()
-
-    pairs = words("\n".join(first.lines[head : rows[-1] + 1]))
-    positions, size = pairs[::2], len(pairs)
-    tail = words("\n".join(first.lines[rows[-1] + 1 :]))
+    """Make a reader for files with the same axis, and as many lines before and after it."""
+    head, tail = int(rows[0]), len(first.lines) - int(rows[-1]) - 1
 
     def read(path: Path) -> Spectra | None:
-        # Numbers are the same bytes in every encoding but UTF-16, which then does not match.
-        *header, body = path.read_bytes().decode("latin-1").split("\n", head)
-        cells = words(body)
-        if size != 2 * len(rows) or cells[:size:2] != positions or len(cells) != size + len(tail):
+        # Numbers are the same bytes in every encoding but UTF-16, which then does not parse.
+        *header, rest = path.read_bytes().decode("latin-1").split("\n", head)
+        body, *footer = rest.rsplit("\n", tail)
+        if any(re.match(r"\s*[-+.]?\d", line) for line in header[-1:] + footer[:1]):
             return None
-        if header and re.match(r"\s*[-+.]?\d", header[-1]):
-            return None
+        # As one long line, the numbers parse faster.
+        for mark in (first.separator, "\r", "\n"):
+            body = body.replace(mark, " ")
         with suppress(ValueError):
-            values = np.fromiter(map(float, cells[1:size:2]), np.float64, len(rows))
-            return Spectra(spectra.axis, values[np.newaxis])
+            pairs = np.loadtxt([first.marks.plain(body.strip() or "?")], comments=None, ndmin=1)
+            if len(pairs) == 2 * len(rows) and np.array_equal(pairs[::2], spectra.axis):
+                return Spectra(spectra.axis, pairs[np.newaxis, 1::2].copy())
         return None
 
     return read
