@@ -9,7 +9,8 @@ from chemclass.measures.intervals import Interval, Intervals
 from chemclass.measures.labels import UNASSIGNED, codes_in, decode_labels, encode_labels
 from chemclass.measures.predictions import classification_measures
 from chemclass.measures.ranking import best_thresholds, youden_threshold
-from chemclass.measures.roc_curves import Roc, roc_from_codes
+from chemclass.measures.roc_building import roc_from_codes
+from chemclass.measures.roc_curves import Roc
 from chemclass.measures.scores import precision_recall, roc
 from chemclass.measures.sweep import balanced_threshold, falling_thresholds, sweep_auc, sweep_rates
 from chemclass.measures.tables import TwoClassSummary

@@ -10,39 +10,50 @@ from numpy.typing import ArrayLike, NDArray
 
 from chemclass.errors import InputError, named
 from chemclass.measures import tables
-from chemclass.measures.checks import check_option, check_positive, column_order, whole_counts
+from chemclass.measures.checks import check_option, column_order, whole_counts
 from chemclass.measures.counts import (
-    correct_counts,
-    judged_counts,
     misclassifications,
     non_error_rate,
     ratio,
 )
 from chemclass.measures.display import Printed, Summary, class_frame
+from chemclass.measures.entries import with_entries
 from chemclass.measures.intervals import Intervals, denominators, proportion_intervals
 from chemclass.measures.labels import class_list, class_position, label_array, positions
+from chemclass.measures.rates import ClassRates, Counts, Floats
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-Floats = NDArray[np.float64]
-Counts = NDArray[np.int64]
-
 
 @dataclass(frozen=True, repr=False, eq=False, init=False)
-class ClassParam(Printed):
+@with_entries
+class ClassParam(ClassRates, Printed):
     """Classification measures, under the names of the toolbox's `class_param`.
 
     Unassigned samples enter `not_ass` and no other measure, except in the `strict()` view.
 
     Parameters
     ----------
-    classes : array of shape (G,)
-    conf_mat : array of shape (G, G + 1)
-        Rows are true classes, columns assigned ones; the last column is not assigned.
-    zero_division : {"nan", "toolbox"}
-        Whether 0/0 is NaN, or what the toolbox gives.
+    classes : array-like of shape (n_classes,)
+        The labels, in the order of the rows.
+    conf_mat : array-like of shape (n_classes, n_classes + 1)
+        Counts. Rows are true classes and columns assigned ones; the last column is not assigned.
+    {zero_division}
+    unassigned_as_errors : bool, default=False
+        Count an unassigned sample as a false negative of its own class, as `strict()` does.
+
+    Attributes
+    ----------
+    sensitivity, specificity, precision, npv, fpr, fnr, f1, youden, markedness : ndarray
+        Each class against all others, of shape (n_classes,).
+    tp, fp, fn, tn, support : ndarray of shape (n_classes,)
+        The counts behind those.
+    ner, er, accuracy, not_ass, mcc, kappa : float
+        The measures over all classes.
+    nmc, n_samples : int
+        The numbers of misclassified and of all predictions.
 
     References
     ----------
@@ -50,6 +61,7 @@ class ClassParam(Printed):
 
     Examples
     --------
+    >>> from chemclass import ClassParam
     >>> ClassParam(["ill", "well"], [[6, 4, 0], [2, 8, 5]])
     25 samples, 5 not assigned (measures of assigned samples only)
     true/assigned  ill  well  not assigned  sensitivity  specificity  precision
@@ -88,13 +100,27 @@ class ClassParam(Printed):
         )
 
     @classmethod
+    @with_entries
     def from_conf_mat(
         cls, conf_mat: ArrayLike, classes: ArrayLike | None = None, zero_division: str = "nan"
     ) -> Self:
-        """Take a paper's table: rows true, with or without a last column of unassigned samples.
+        """Give the measures of a printed confusion matrix.
 
-        Classes default to a DataFrame's index, or else to 1..G.
+        Parameters
+        ----------
+        conf_mat : array-like of shape (n_classes, n_classes) or (n_classes, n_classes + 1)
+            Counts, with true classes in the rows and any unassigned samples in a last column.
+        classes : array-like of shape (n_classes,), default=None
+            The labels; by default a DataFrame's index, or else 1, 2, 3, …
+        {zero_division}
 
+        Returns
+        -------
+        ClassParam
+
+        Examples
+        --------
+        >>> from chemclass import ClassParam
         >>> ClassParam.from_conf_mat([[6, 4], [2, 8]]).accuracy
         0.7
         """
@@ -109,7 +135,13 @@ class ClassParam(Printed):
         return cls(names if classes is None else classes, counts, zero_division)
 
     def strict(self) -> Self:
-        """Give the view in which an unassigned sample is a false negative of its own class."""
+        """Count each unassigned sample as a false negative of its own class.
+
+        Returns
+        -------
+        ClassParam
+            The same counts, under that rule.
+        """
         view = copy.copy(self)
         vars(view)["unassigned_as_errors"] = True
         return view
@@ -139,92 +171,6 @@ class ClassParam(Printed):
         """`conf_mat` per repeat, (G, G + 1): each class's row sums to its number of rows in X."""
         predictions = np.maximum(self.conf_mat.sum(axis=1, keepdims=True), 1)
         return ratio(self.conf_mat * self._class_rows[:, None], predictions)
-
-    @property
-    def support(self) -> Counts:
-        """Each class's samples that enter the measures: TP + FN."""
-        return judged_counts(self.conf_mat, self.unassigned_as_errors)
-
-    @property
-    def _predicted(self) -> Counts:
-        counts: Counts = self.conf_mat[:, :-1].sum(axis=0)
-        return counts
-
-    @property
-    def tp(self) -> Counts:
-        """True positives: members assigned to the class."""
-        return correct_counts(self.conf_mat)
-
-    @property
-    def fp(self) -> Counts:
-        """False positives: other samples assigned to the class."""
-        return self._predicted - self.tp
-
-    @property
-    def fn(self) -> Counts:
-        """False negatives: members assigned to another class."""
-        return self.support - self.tp
-
-    @property
-    def tn(self) -> Counts:
-        """True negatives: other samples assigned to other classes."""
-        return int(self.support.sum()) - self.support - self.fp
-
-    def _share(self, part: Counts, rest: Counts, zero_if: ArrayLike = False) -> Floats:
-        share = ratio(part, part + rest)
-        if self.zero_division == "toolbox":
-            return np.where(np.isnan(share) & np.asarray(zero_if), 0.0, share)
-        return share
-
-    @property
-    def sensitivity(self) -> Floats:
-        """TP / (TP + FN), also called recall."""
-        return self._share(self.tp, self.fn, zero_if=self._predicted == 0)
-
-    @property
-    def specificity(self) -> Floats:
-        """TN / (TN + FP)."""
-        return self._share(self.tn, self.fp, zero_if=True)
-
-    @property
-    def precision(self) -> Floats:
-        """TP / (TP + FP), also called positive predictive value."""
-        return self._share(self.tp, self.fp, zero_if=True)
-
-    @property
-    def npv(self) -> Floats:
-        """Negative predictive value, TN / (TN + FN)."""
-        return self._share(self.tn, self.fn)
-
-    @property
-    def fpr(self) -> Floats:
-        """False positive rate, FP / (FP + TN)."""
-        return self._share(self.fp, self.tn)
-
-    @property
-    def fnr(self) -> Floats:
-        """False negative rate, FN / (FN + TP)."""
-        return self._share(self.fn, self.tp)
-
-    @property
-    def f1(self) -> Floats:
-        """2 TP / (2 TP + FN + FP)."""
-        return self.fbeta(1)
-
-    def fbeta(self, beta: float) -> Floats:
-        """Give the F score in which sensitivity matters `beta` times as much as precision."""
-        check_positive("beta", beta)
-        return ratio((1 + beta**2) * self.tp, beta**2 * self.support + self._predicted)
-
-    @property
-    def youden(self) -> Floats:
-        """Youden's J, or informedness: sensitivity + specificity − 1."""
-        return self._share(self.tp, self.fn) - self.fpr
-
-    @property
-    def markedness(self) -> Floats:
-        """Precision + negative predictive value − 1."""
-        return self._share(self.tp, self.fp) + self.npv - 1
 
     @property
     def accuracy(self) -> float:
@@ -279,7 +225,13 @@ class ClassParam(Printed):
         return float(ratio(float(excess), float(int(self.support.sum()) ** 2 - chance)))
 
     def baseline(self) -> dict[str, float]:
-        """Give each global measure's expected value if the same assignments were shuffled."""
+        """Give each global measure's expected value if the same assignments were shuffled.
+
+        Returns
+        -------
+        dict of float
+            Under "ner", "er", "accuracy", "nmc", "mcc" and "kappa".
+        """
         n = self.support.sum()
         accuracy = float(ratio(float(self._agreement()[0]), float(n) ** 2))
         # A shuffled sample lands in a class as often as that class is assigned.
@@ -303,12 +255,18 @@ class ClassParam(Printed):
         Parameters
         ----------
         measure : str
-            Such as "precision" or "f1"; "fbeta" goes with `beta`.
-        how : {"macro", "weighted", "micro"}
+            The name of a per-class measure, such as "precision", "f1" or "fbeta".
+        how : {"macro", "weighted", "micro"}, default="macro"
             Classes count alike, count by their support, or pool their TP, FP, FN and TN.
-        undefined : {"skip", "zero", "nan"}
+        undefined : {"skip", "zero", "nan"}, default="skip"
             A class whose measure is NaN is left out, counts as 0, or makes the average NaN.
             A wholly unassigned class is never left out: refusing it must not raise a score.
+        beta : float, default=1
+            The weight of sensitivity in "fbeta".
+
+        Returns
+        -------
+        float
         """
         check_option("measure", measure, (*tables.RATES, "fbeta"))
         check_option("how", how, tables.AVERAGES)
@@ -330,7 +288,18 @@ class ClassParam(Printed):
         return ClassParam(label_array([label, f"not {label}"]), [[tp, fn, 0], [fp, tn, 0]])
 
     def binary(self, positive: object) -> tables.TwoClassSummary:
-        """Give the measures of the class `positive` against all the others, as single numbers."""
+        """Give the measures of one class against all the others.
+
+        Parameters
+        ----------
+        positive : label
+            That class.
+
+        Returns
+        -------
+        TwoClassSummary
+            Each measure as a single number.
+        """
         g = class_position(self.classes, positive)
         pair = self._against_rest(np.s_[g : g + 1], self.classes[g])
         return tables.TwoClassSummary(
@@ -345,13 +314,34 @@ class ClassParam(Printed):
         )
 
     def normalized(self, by: str = "row") -> Floats:
-        """Give `conf_mat`, last column included, as shares of each "row", "column" or "total"."""
+        """Give the confusion matrix as shares.
+
+        Parameters
+        ----------
+        by : {"row", "column", "total"}, default="row"
+            What sums to 1.
+
+        Returns
+        -------
+        ndarray of shape (n_classes, n_classes + 1)
+        """
         axes = {"row": 1, "column": 0, "total": None}
         check_option("by", by, axes)
         return ratio(self.conf_mat, self.conf_mat.sum(axis=axes[by], keepdims=True))
 
+    @with_entries
     def intervals(self, confidence: float = 0.95) -> Intervals:
-        """Give Wilson's intervals, taking every count as an independent sample."""
+        """Give Wilson's intervals, taking every count as an independent sample.
+
+        Parameters
+        ----------
+        {confidence}
+
+        Returns
+        -------
+        Intervals
+            A `low` and a `high` for each proportion.
+        """
         sizes = self._denominators()
         return proportion_intervals(self, sizes, self.n_samples, confidence, self.size)
 
@@ -401,17 +391,38 @@ class ClassParam(Printed):
         return tables.short_table(self)
 
     def full_table(self) -> Summary:
-        """Give every measure, with its averages and the baseline of random assignment."""
+        """Give every measure, with its averages and the baseline of random assignment.
+
+        Returns
+        -------
+        Summary
+            A table that prints itself.
+        """
         return tables.full_table(self)
 
     def to_frame(self) -> "pd.DataFrame":
-        """Give every per-class measure, one row per class."""
+        """Give every per-class measure.
+
+        Returns
+        -------
+        DataFrame
+            One row per class.
+        """
         columns = {name: getattr(self, name) for name in ("support", *tables.COUNTS, *tables.RATES)}
         columns["unassigned"] = self.conf_mat[:, -1]
         return class_frame(self.classes, columns)
 
+    @with_entries
     def plot(self, ax: "Axes | None" = None, *, source: str = "") -> "Axes":
-        """Draw the confusion matrix; `source`, such as "test", goes into its title."""
+        """Draw the confusion matrix.
+
+        Parameters
+        ----------
+        {ax}
+        {source}
+
+        {returns_ax}
+        """
         from chemclass.plots import plot_confusion
 
         return plot_confusion(self, ax=ax, source=source)

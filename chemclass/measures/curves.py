@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from chemclass.measures.counts import ratio
 from chemclass.measures.display import Printed, Summary, class_frame, class_rows, format_number
+from chemclass.measures.entries import with_entries
 from chemclass.measures.ranking import Ranking
 
 if TYPE_CHECKING:
@@ -101,8 +102,16 @@ class PrecisionRecall(Printed):
             self.notes,
         )
 
+    @with_entries
     def plot(self, axes: "AxesLike" = None) -> "AxesArray":
-        """Draw one panel per class, with the prevalence as a baseline."""
+        """Draw one panel per class, with the prevalence as a baseline.
+
+        Parameters
+        ----------
+        {axes}
+
+        {returns_axes}
+        """
         from chemclass.plots import plot_precision_recall
 
         return plot_precision_recall(self, axes=axes)

@@ -48,7 +48,17 @@ def cross_validation_widening(training_share: float) -> Widening:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Intervals(Printed):
-    """An `Interval` for each proportion of a `ClassParam`, under the same name."""
+    """Confidence limits for the proportions of a `ClassParam`, each under the same name.
+
+    Attributes
+    ----------
+    sensitivity, specificity, precision, npv : Interval
+        `low` and `high`, each of shape (n_classes,).
+    ner, accuracy, not_ass : Interval
+        `low` and `high`, each a number.
+    n_samples : int
+        The number of independent samples or groups, which `basis` puts in words.
+    """
 
     classes: NDArray[Any]
     confidence: float

@@ -9,6 +9,7 @@ from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import MAX_CLASSES, check_class_count, check_lengths
 from chemclass.measures.class_param import ClassParam
 from chemclass.measures.counts import cross_tabulate
+from chemclass.measures.entries import with_entries
 from chemclass.measures.labels import (
     class_list,
     factorize,
@@ -26,6 +27,7 @@ _PREDICTED = named("y_pred")
 _OR_LIST = Message(", or list it in ", Argument("classes"), " if it is a class.")
 
 
+@with_entries
 def classification_measures(
     y_true: ArrayLike,
     y_pred: ArrayLike,
@@ -34,22 +36,26 @@ def classification_measures(
     *,
     zero_division: str = "nan",
 ) -> ClassParam:
-    """Measure any classifier's predictions.
+    """Give the confusion matrix and the measures of any classifier's predictions.
 
     Parameters
     ----------
-    y_true, y_pred : array-like of shape (n,)
+    y_true, y_pred : array-like of shape (n_samples,)
         Numbers or text, matched by position. None or NaN in `y_pred` means not assigned.
-    classes : array-like, optional
+    classes : array-like, default=None
         The classes in the order wanted; true classes that it lacks follow them. By default, all
         labels that occur, sorted.
-    unassigned : label, optional
+    unassigned : label, default=None
         A further value that means not assigned, such as the toolbox's 0.
-    zero_division : {"nan", "toolbox"}
-        Whether 0/0 is NaN, or what the toolbox gives.
+    {zero_division}
+
+    Returns
+    -------
+    ClassParam
 
     Examples
     --------
+    >>> from chemclass import classification_measures
     >>> measures = classification_measures([1, 1, 2, 2], [1, 0, 2, 1], unassigned=0)
     >>> measures.conf_mat.tolist(), measures.ner, measures.not_ass
     ([[1, 0, 1], [1, 1, 0]], 0.75, 0.25)

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
-from chemclass.errors import Argument, InputError, Message, named
+from chemclass.errors import InputError, Message, named
 from chemclass.measures.checks import check_option
 from chemclass.measures.counts import ratio
 from chemclass.measures.curves import BestThresholds, Curve, PrecisionRecall, curves_frame
@@ -21,6 +21,7 @@ from chemclass.measures.display import (
     name_classes,
     unit_name,
 )
+from chemclass.measures.entries import with_entries
 from chemclass.measures.intervals import (
     INDEPENDENT,
     Interval,
@@ -29,9 +30,8 @@ from chemclass.measures.intervals import (
     normal_quantile,
     pairing_factor,
 )
-from chemclass.measures.labels import class_list, class_position, encode_labels, positions
+from chemclass.measures.labels import class_position, positions
 from chemclass.measures.ranking import Ranking
-from chemclass.measures.sweep import falling_thresholds, sweep_auc, sweep_rates
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -48,14 +48,24 @@ class Roc(Printed):
 
     Attributes
     ----------
-    classes, auc : arrays of shape (G,)
-    fpr, tpr, thresholds : one array per class
-        A curve starts at (0, 0), with an infinite threshold.
+    classes : ndarray of shape (n_classes,)
+        The labels.
+    auc : ndarray of shape (n_classes,)
+        The area under each curve.
+    fpr, tpr, thresholds : tuple of ndarray
+        The points of each class's curve. It starts at (0, 0), with an infinite threshold.
     steps : int or None
         The steps of the toolbox's sweep, or None for exact curves. All that the methods compute
         from the scores is exact either way.
     source, score_name : str
         What the scores are, such as "cross-validated" and "response".
+
+    Examples
+    --------
+    >>> from chemclass import roc
+    >>> curves = roc(["ill", "ill", "well", "well"], [0.1, 0.4, 0.3, 0.9])
+    >>> curves["well"].auc, curves["well"].tpr.tolist()
+    (0.75, [0.0, 0.5, 0.5, 1.0, 1.0])
     """
 
     classes: NDArray[Any]
@@ -115,11 +125,22 @@ class Roc(Printed):
             ]
         )
 
+    @with_entries
     def auc_interval(self, confidence: float = 0.95, *, warn: bool = True) -> Interval:
-        """Give DeLong's interval for each class's exact AUC, as arrays `low, high`.
+        """Give a confidence interval for each class's exact AUC.
 
-        Rows of one sample count as one. Where the variance cannot be estimated, as at AUC 1, the
-        limits are NaN and a warning says why, unless `warn` is False.
+        It is DeLong's, in which rows of one sample count as one. The curves of a cross-validation
+        get a wider one, which `Evaluation.interval_method` describes.
+
+        Parameters
+        ----------
+        {confidence}
+        warn : bool, default=True
+            Say why, where the variance cannot be estimated and the limits are NaN.
+
+        Returns
+        -------
+        low, high : ndarray of shape (n_classes,)
         """
         z, auc, errors = normal_quantile(confidence), self._exact_auc, self._standard_errors
         if warn and (notes := self._interval_notes()):
@@ -159,7 +180,20 @@ class Roc(Printed):
         ]
 
     def compare(self, other: "Roc") -> AucComparison:
-        """Test each class's AUC against that of another model's scores for the same rows."""
+        """Test each class's AUC against another model's, by DeLong's paired test.
+
+        For cross-validated curves the variance is doubled.
+
+        Parameters
+        ----------
+        other : Roc
+            The other model's curves, for the same rows in the same order.
+
+        Returns
+        -------
+        AucComparison
+            With a `difference` and a `pvalue` for each class.
+        """
         if not isinstance(other, Roc):
             raise TypeError(
                 Message(named("other"), f" must be a result of roc(), not {type(other).__name__}.")
@@ -186,7 +220,13 @@ class Roc(Printed):
         return AucComparison(self.classes, self._exact_auc, other._exact_auc[theirs], widened)
 
     def pairwise_auc(self) -> Floats:
-        """Give, at [g, h], the AUC of class g's scores between the members of g and of h."""
+        """Give the AUC between each two classes.
+
+        Returns
+        -------
+        ndarray of shape (n_classes, n_classes)
+            At [g, h], the AUC of class g's scores on the members of g and of h.
+        """
         n_classes = len(self.classes)
         sums = [
             np.bincount(self._true_codes, self._placements(g), n_classes) for g in range(n_classes)
@@ -200,10 +240,14 @@ class Roc(Printed):
 
         Parameters
         ----------
-        how : {"macro", "weighted"}
+        how : {"macro", "weighted"}, default="macro"
             Classes, or pairs of classes, count alike or by their number of rows.
-        scheme : {"ovr", "ovo"}
+        scheme : {"ovr", "ovo"}, default="ovr"
             One class against the rest, or every pair of classes (Hand and Till's measure).
+
+        Returns
+        -------
+        float
         """
         check_option("how", how, ("macro", "weighted"))
         check_option("scheme", scheme, ("ovr", "ovo"))
@@ -224,9 +268,18 @@ class Roc(Printed):
 
         Parameters
         ----------
-        criterion : {"youden", "fbeta", "sensitivity", "specificity"}
-            Maximise Youden's J or F-`beta`; or reach `target` in the measure named, at the least
-            cost to the other one.
+        criterion : {"youden", "fbeta", "sensitivity", "specificity"}, default="youden"
+            Maximise Youden's J or the F score; or reach `target` in the measure named, at the
+            least cost to the other one.
+        beta : float, default=1
+            The weight of sensitivity in the F score.
+        target : float, default=None
+            The sensitivity or specificity to reach, from 0 to 1.
+
+        Returns
+        -------
+        BestThresholds
+            Each class's `threshold`, `sensitivity` and `specificity`.
         """
         cuts, sensitivity, specificity = np.transpose(
             [ranking.best_split(criterion, beta, target) for ranking in self._rankings]
@@ -237,7 +290,12 @@ class Roc(Printed):
         return BestThresholds(self.classes, goal, cuts, sensitivity, specificity, notes)
 
     def precision_recall(self) -> PrecisionRecall:
-        """Give each class's precision-recall curve and average precision."""
+        """Give each class's precision-recall curve and average precision.
+
+        Returns
+        -------
+        PrecisionRecall
+        """
         recall = np.array([curve.tpr[-1] for curve in self.curves])
         return PrecisionRecall.of(
             self.classes,
@@ -248,7 +306,13 @@ class Roc(Printed):
         )
 
     def to_frame(self) -> "pd.DataFrame":
-        """Give the curves, one row per class and threshold."""
+        """Give the points of the curves.
+
+        Returns
+        -------
+        DataFrame
+            One row per class and threshold.
+        """
         columns = {"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr}
         return curves_frame(self.classes, columns)
 
@@ -269,20 +333,44 @@ class Roc(Printed):
             self._reasons("AUC", self.auc) + self._interval_notes(),
         )
 
+    @with_entries
     def plot(self, axes: "AxesLike" = None) -> "AxesArray":
-        """Draw one panel per class, with its AUC and the model's operating point."""
+        """Draw one panel per class, with its AUC and the model's operating point.
+
+        Parameters
+        ----------
+        {axes}
+
+        {returns_axes}
+        """
         from chemclass.plots import plot_roc
 
         return plot_roc(self, axes=axes)
 
+    @with_entries
     def plot_together(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw all classes in one panel."""
+        """Draw all classes in one panel.
+
+        Parameters
+        ----------
+        {ax}
+
+        {returns_ax}
+        """
         from chemclass.plots import plot_roc_together
 
         return plot_roc_together(self, ax=ax)
 
+    @with_entries
     def plot_thresholds(self, axes: "AxesLike" = None) -> "AxesArray":
-        """Draw sensitivity and specificity against the threshold, one panel per class."""
+        """Draw sensitivity and specificity against the threshold, one panel per class.
+
+        Parameters
+        ----------
+        {axes}
+
+        {returns_axes}
+        """
         from chemclass.plots import plot_thresholds
 
         return plot_thresholds(self, axes=axes)
@@ -292,79 +380,3 @@ def _same_partition(first: NDArray[np.intp], second: NDArray[np.intp]) -> bool:
     renamed = np.empty_like(first)
     renamed[first] = second
     return bool(first.max() == second.max()) and np.array_equal(renamed[first], second)
-
-
-def roc_from_codes(
-    classes: ArrayLike,
-    true_codes: ArrayLike,
-    scores: ArrayLike,
-    *,
-    steps: int | None = None,
-    samples: ArrayLike | None = None,
-    source: str = "",
-    accepted: ArrayLike | None = None,
-    cuts: ArrayLike | None = None,
-    score_name: str = "response",
-    widening: Widening = INDEPENDENT,
-) -> Roc:
-    """Make the curves from labels that are already encoded.
-
-    Parameters
-    ----------
-    classes : array of shape (G,)
-    true_codes : array of shape (n,)
-    scores : array of shape (n, G)
-        A class with NaN among its scores gets a NaN AUC.
-    samples : array of shape (n,), optional
-        Rows with the same id are one sample.
-    accepted : Boolean array of shape (n, G), optional
-        The model's decisions, which give the operating points.
-    cuts : array of shape (G,), optional
-        The model's thresholds, to be marked in figures.
-    """
-    labels, codes = class_list(classes), np.array(true_codes, dtype=np.intp)
-    columns = np.array(np.transpose(scores), dtype=float, order="C")
-    decisions = None if accepted is None else np.asarray(accepted, dtype=bool)
-    marks = np.full(len(labels), np.nan) if cuts is None else np.asarray(cuts, dtype=float)
-    curves, rankings = [], []
-    for g, (label, column) in enumerate(zip(labels.tolist(), columns, strict=True)):
-        member = codes == g
-        ranking = Ranking.of(member, column)
-        reason = _reason(member, column, ranking)
-        if steps is None or reason:
-            fpr, tpr = ratio(ranking.fp, ranking.fp[-1]), ratio(ranking.tp, ranking.tp[-1])
-            thresholds, auc = ranking.thresholds, ranking.auc
-        else:
-            fpr, tpr, thresholds, auc = _swept(member, column, steps)
-        point = None
-        if decisions is not None and not reason:
-            point = float(decisions[~member, g].mean()), float(decisions[member, g].mean())
-        cut = float(marks[g]) if np.isfinite(marks[g]) else None
-        fpr.flags.writeable = tpr.flags.writeable = thresholds.flags.writeable = False
-        curves.append(Curve(label, fpr, tpr, thresholds, auc, reason, point, cut))
-        rankings.append(ranking)
-    labels.flags.writeable = False
-    ids = None if samples is None else encode_labels(samples, "groups")[1]
-    scored = codes, columns, ids, tuple(rankings)
-    return Roc(labels, tuple(curves), steps, source, score_name, *scored, widening)
-
-
-def _reason(member: NDArray[np.bool_], scores: Floats, ranking: Ranking) -> str:
-    if not member.any():
-        return "no sample belongs to it"
-    if not ranking.tp[-1]:
-        which = "no scores for it" if np.isnan(scores).all() else "no score for it in some rows"
-        return f"the model has {which}"
-    return "" if ranking.fp[-1] else "every sample belongs to it"
-
-
-def _swept(
-    member: NDArray[np.bool_], scores: Floats, steps: int
-) -> tuple[Floats, Floats, Floats, float]:
-    if np.isinf(scores).any():
-        raise InputError(
-            Argument("steps", steps), " cannot divide infinite scores evenly: leave it out."
-        )
-    thresholds = np.append(np.inf, falling_thresholds(scores.max(), scores.min(), steps))
-    sensitivity, specificity = sweep_rates(member, scores, thresholds)
-    return 1 - specificity, sensitivity, thresholds, sweep_auc(sensitivity, specificity)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from chemclass.errors import Argument, InputError, Message, named
 from chemclass.measures.checks import check_class_count, check_lengths
 from chemclass.measures.curves import PrecisionRecall
+from chemclass.measures.entries import with_entries
 from chemclass.measures.labels import (
     class_list,
     encode_labels,
@@ -18,11 +19,13 @@ from chemclass.measures.labels import (
     only_in,
     positions,
 )
-from chemclass.measures.roc_curves import Roc, roc_from_codes
+from chemclass.measures.roc_building import roc_from_codes
+from chemclass.measures.roc_curves import Roc
 
 Floats = NDArray[np.float64]
 
 
+@with_entries
 def roc(
     y_true: ArrayLike,
     scores: ArrayLike,
@@ -38,21 +41,19 @@ def roc(
 
     Parameters
     ----------
-    y_true : array-like of shape (n,)
-    scores : array-like of shape (n, G), or (n,) for two classes
-        Columns follow `classes`, unless they are named like the classes. A single score is that
-        of the last class, and the other class gets its negative.
-    classes : array-like of shape (G,), optional
-        By default, the sorted labels of `y_true`. A true class that it lacks has no AUC.
-    steps : int, optional
-        100 gives the toolbox's sweep. By default every distinct score is a threshold.
-    groups : array-like of shape (n,), optional
-        Rows of one group are replicates, and count as one sample in intervals and tests.
-    source : str
-        What the scores are, such as "test", for printouts and figures.
+    {scored}
+    {steps}
+    groups : array-like of shape (n_samples,), default=None
+        Rows with the same value are replicates, and count as one sample in intervals and tests.
+    {source}
+
+    Returns
+    -------
+    Roc
 
     Examples
     --------
+    >>> from chemclass import roc
     >>> roc(["ill", "ill", "well", "well"], [0.1, 0.4, 0.4, 0.9])
     ROC curves of scores: 4 samples, exact
             AUC    95% interval
@@ -68,11 +69,25 @@ def roc(
     )
 
 
+@with_entries
 def precision_recall(
     y_true: ArrayLike, scores: ArrayLike, classes: ArrayLike | None = None, *, source: str = ""
 ) -> PrecisionRecall:
-    """Give each class's precision-recall curve; the arguments are those of `roc`.
+    """Give each class's precision-recall curve against all other classes.
 
+    Parameters
+    ----------
+    {scored}
+    {source}
+
+    Returns
+    -------
+    PrecisionRecall
+        Each class's `precision`, `recall` and `average_precision`.
+
+    Examples
+    --------
+    >>> from chemclass import precision_recall
     >>> precision_recall([0, 1, 0, 1], [0.1, 0.3, 0.4, 0.8]).average_precision.round(3).tolist()
     [0.833, 0.833]
     """

@@ -13,6 +13,7 @@ from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.density import Density
 from chemclass.algebra.folds import folds_from_numbers
 from chemclass.algebra.subspace import Subspace
+from chemclass.docstrings import documented
 from chemclass.errors import Argument, InputError
 from chemclass.measures import codes_in
 from chemclass.measures.checks import check_positive
@@ -151,12 +152,22 @@ class ClassModel(Classifier, Generic[Space]):
             )
         return target_and_rest(target), (~matches).astype(np.intp)[codes]
 
+    @documented()
     def fit(
         self, X: ArrayLike, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
-        """Fit to X (samples, variables) and classes y (samples,); without y, all are the target.
+        """Learn a model of the target, or of every class.
 
-        `groups` marks replicates, for whatever the model cross-validates by itself.
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,), default=None
+            Each sample's class. Without it, all samples are the target.
+        {groups}
+
+        Returns
+        -------
+        self
         """
         return super().fit(X, y, groups)  # type: ignore[arg-type]
 
@@ -218,11 +229,19 @@ class ClassModel(Classifier, Generic[Space]):
         models, thresholds = self._learn_classes(X, classes, codes, groups, values)
         return Predictions(*self._judge(models, thresholds, held_out), None, len(thresholds))
 
+    @documented()
     def decision_function(self, X: ArrayLike) -> Floats:
-        """Give each response's margin over its threshold, as samples × classes.
+        """Give each response's margin over its threshold.
 
-        For two classes it is one value a sample, positive where `predict` gives the second. With
-        a `target`, that is "not the target".
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes), or (n_samples,) for two classes
+            A single value is positive where `predict` gives the second class. With a `target`,
+            that is "not the target".
         """
         return self._by_block(X, self._margins, one_sample=False)
 
@@ -239,12 +258,36 @@ class ClassModel(Classifier, Generic[Space]):
         caption = "The training samples against the limit of each class model."
         yield caption, partial(self.plot_acceptance, X, y)
 
+    @documented()
     def distances(self, X: ArrayLike) -> Floats:
-        """Give minus the responses, as samples × modelled classes; the cut is `-thresholds_`."""
+        """Give each sample's distance from each class model.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_models)
+            Minus the responses; the limits are `-thresholds_`.
+        """
         return -self.responses(X)[:, : len(self.class_models_)]
 
+    @documented()
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: Any = None) -> float:
-        """Give the accuracy of `predict`; any other class counts as "not the target"."""
+        """Give the accuracy of `predict`; any other class counts as "not the target".
+
+        Parameters
+        ----------
+        {X}
+        {y}
+        sample_weight : array-like of shape (n_samples,), default=None
+            How much each sample counts.
+
+        Returns
+        -------
+        float
+        """
         predicted = self.predict(X)
         classes, codes = self.judged_classes(*inputs.class_codes(y, len(predicted)), fitted=True)
         return float(np.average(codes_in(classes, predicted) == codes, weights=sample_weight))
@@ -253,15 +296,30 @@ class ClassModel(Classifier, Generic[Space]):
     def _modelled(self) -> list[Any]:
         return list(self.classes_.tolist()[: len(self.class_models_)])
 
+    @documented()
     def plot_acceptance(
         self, X: ArrayLike, y: ArrayLike | None = None, axes: "AxesLike" = None
     ) -> "AxesArray":
-        """Draw the samples against each model's limit, coloured by y. Returns a panel per model."""
+        """Draw each sample's distance beside each model's limit.
+
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,), default=None
+            Classes by which to colour the points.
+        {axes}
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+            One for each modelled class.
+        """
         from chemclass.plots import plot_distances
 
         distances, name = self.distances(X), self._distance_name
         return plot_distances(self._modelled, distances, -self.thresholds_, axes, y=y, name=name)
 
+    @documented()
     def plot_coomans(
         self,
         X: ArrayLike,
@@ -269,7 +327,21 @@ class ClassModel(Classifier, Generic[Space]):
         pair: Sequence[Any] | None = None,
         ax: "AxLike" = None,
     ) -> "Axes":
-        """Draw the distances from a `pair` of classes, by default the first two, with limits."""
+        """Draw the distances from two class models against each other, with their limits.
+
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,), default=None
+            Classes by which to colour the points.
+        pair : two labels, default=None
+            The classes; by default the first two.
+        {ax}
+
+        Returns
+        -------
+        matplotlib Axes
+        """
         from chemclass.plots import plot_coomans
 
         distances, name = self.distances(X), self._distance_name

@@ -11,7 +11,7 @@ from chemclass.algebra.arrays import Floats, ratio_or_zero
 from chemclass.algebra.limits import chi_square_moments, q_limit
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.subspace import Subspace
-from chemclass.models.subspace_model import SubspaceModel
+from chemclass.models.subspace_model import SubspaceModel, with_entries
 from chemclass.steps.chain import RowTreatment
 from chemclass.storage import stored
 
@@ -20,27 +20,23 @@ if TYPE_CHECKING:
 
 
 @stored("simca")
+@with_entries
 class SIMCA(SubspaceModel):
     """SIMCA: a PCA of each class, which accepts the samples that are near it in T² and Q.
 
+    With `alpha`, or on one class alone, it is data-driven SIMCA, whose distance is a weighted sum
+    of T² and Q. Otherwise the distance is the toolbox's.
+
     Parameters
     ----------
-    n_components : int
-    scaling, row_treatment
-        As for `PLSDA`, but learnt from each modelled class's own rows.
-    target : label, optional
-        The one class to model, against the rest. By default every class gets a model, and a
-        sample that none or several accept is unassigned.
-    alpha : float, optional
-        The share of members to reject. It selects data-driven SIMCA, which uses only the class's
-        rows. By default the distance and its threshold are the toolbox's, where sensitivity meets
-        specificity in training; if there are no other samples, alpha is 0.05.
+    {n_components}
+    {scaling}
+    {row_treatment}
+    {acceptance}
 
     Attributes
     ----------
-    class_models_ : list of Subspace
-    thresholds_ : (classes,)
-        On the scale of the responses, which are minus the distances.
+    {attributes}
 
     References
     ----------
@@ -49,6 +45,7 @@ class SIMCA(SubspaceModel):
 
     Examples
     --------
+    >>> from chemclass import SIMCA
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> SIMCA(n_components=2, target=0, alpha=0.05).fit(X, y).assign(X[[0, 177]]).tolist()
@@ -91,20 +88,43 @@ class SIMCA(SubspaceModel):
         summed = replace(space, weights=space.weights * factors, summed=True)
         return summed, chdtri(freedom.sum(axis=0), alpha)
 
+    @with_entries
     def distance_parts(self, X: ArrayLike) -> Floats:
-        """Give the weighted T² and Q that make up `distances`, as samples × models × 2.
+        """Give the weighted T² and Q that make up `distances`.
 
         They are T² and Q over their 95% limits, and the distance is their hypotenuse. In
         data-driven SIMCA they are Nh·h/h₀ and Nq·q/q₀, and the distance is their sum.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_models, 2)
         """
         return self._by_block(
             X, lambda rows: np.hstack([m.parts(rows) for m in self.class_models_])
         )
 
+    @with_entries
     def plot_acceptance(
         self, X: ArrayLike, y: ArrayLike | None = None, axes: "AxesLike" = None
     ) -> "AxesArray":
-        """Draw Q against T² with each model's acceptance area. Returns a panel per model."""
+        """Draw Q against T², with each model's acceptance area.
+
+        Parameters
+        ----------
+        {X}
+        y : array-like of shape (n_samples,), default=None
+            Classes by which to colour the points.
+        {axes}
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+            One for each modelled class.
+        """
         from chemclass.plots import plot_acceptance
 
         parts, summed = self.distance_parts(X), self.class_models_[0].summed

@@ -13,6 +13,7 @@ from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.limits import CONFIDENCE, held_out_limit, t2_limit
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.subspace import Subspace
+from chemclass.docstrings import documented
 from chemclass.measures import balanced_threshold, sweep_rates
 from chemclass.measures.checks import check_option
 from chemclass.measures.labels import class_position
@@ -21,6 +22,32 @@ from chemclass.models.diagnostics import Diagnostics
 from chemclass.models.latent import Latent, LatentVariables
 from chemclass.steps.preprocessing import Preprocessing
 from chemclass.storage import stored
+
+with_entries = documented(
+    n_components="""
+        n_components : int, default=2
+            The number of principal components of each class.""",
+    acceptance="""
+        target : label, default=None
+            The one class to model, against the rest. By default every class gets a model, and a
+            sample that none or several accept is unassigned. Scaling and row treatment are learnt
+            from each modelled class's own rows.
+        alpha : float, default=None
+            The share of new members to reject; other classes then play no part. By default the
+            threshold is the toolbox's, where sensitivity meets specificity in training; if there
+            are no other classes, alpha is 0.05.
+        limits : {"held-out", "training"}, default="held-out"
+            How the limit for `alpha` is found. "held-out" takes it from the cross-validated
+            distances of the class's own samples. "training" is the published formula, which holds
+            only with many more samples than variables.""",
+    attributes="""
+        classes_ : ndarray of shape (n_classes,)
+            The labels; with one model, the target and "not" the target.
+        class_models_ : list
+            Each modelled class's scaling and PCA.
+        thresholds_ : ndarray of shape (n_classes,)
+            The limits, on the scale of the responses, which are minus the distances.""",
+)
 
 
 def distance_sweep(member: Bools, distances: Floats) -> tuple[Floats, Floats, Floats]:

@@ -7,12 +7,13 @@ import numpy as np
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.limits import t2_limit
 from chemclass.algebra.subspace import Subspace
-from chemclass.models.subspace_model import SubspaceModel
+from chemclass.models.subspace_model import SubspaceModel, with_entries
 from chemclass.steps.chain import RowTreatment
 from chemclass.storage import stored
 
 
 @stored("uneq")
+@with_entries
 class UNEQ(SubspaceModel):
     """UNEQ: a normal model of each class's PCA scores, which accepts samples by Hotelling's T².
 
@@ -20,18 +21,14 @@ class UNEQ(SubspaceModel):
 
     Parameters
     ----------
-    n_components, scaling, row_treatment, target
-        As for `SIMCA`.
-    alpha : float, optional
-        The share of new members to reject, by the F distribution. By default the threshold is the
-        toolbox's, where sensitivity meets specificity in training; if there are no other samples,
-        alpha is 0.05.
+    {n_components}
+    {scaling}
+    {row_treatment}
+    {acceptance}
 
     Attributes
     ----------
-    class_models_ : list of Subspace
-    thresholds_ : (classes,)
-        On the scale of the responses, which are minus the distances.
+    {attributes}
 
     References
     ----------
@@ -39,6 +36,7 @@ class UNEQ(SubspaceModel):
 
     Examples
     --------
+    >>> from chemclass import UNEQ
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> UNEQ(n_components=5).fit(X[y == 0]).assign(X[[0, 177]]).tolist()

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from chemclass import inputs
 from chemclass.algebra.arrays import Ints
+from chemclass.docstrings import documented
 from chemclass.measures import codes_in
 from chemclass.measures.labels import label_array
 from chemclass.models.predictions import Predictions
@@ -20,6 +21,7 @@ from chemclass.validation.kept import KeptVariables
 from chemclass.validation.plan import Plan, make_plan
 
 
+@documented()
 def evaluate(
     model: Any, X: Any, y: ArrayLike, groups: ArrayLike | None = None, kind: str | None = None
 ) -> Evaluation:
@@ -27,20 +29,38 @@ def evaluate(
 
     Parameters
     ----------
-    groups : (samples,), optional
-        Marks replicates, so that intervals count samples.
-    kind : {"training", "test"}, optional
-        By default our models recognise their training rows; for other models it is "test".
+    model : classifier
+        Fitted: one of chemclass's, a `Pipeline`, a `Search` or any scikit-learn classifier.
+    {X}
+    {y}
+    groups : array-like of shape (n_samples,) or "none", default=None
+        Rows with the same value are replicates, and count as one sample in intervals. Copies and
+        named replicates are added, as in `cross_validate`.
+    kind : {"training", "test"}, default=None
+        What the rows are. By default chemclass's models recognise their training rows, and for
+        other models it is "test".
+
+    Returns
+    -------
+    Evaluation
+        A class that the model never saw gets a last row in its confusion matrix.
 
     Examples
     --------
-    >>> from chemclass import PLSDA
+    >>> from chemclass import PLSDA, evaluate
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> model = PLSDA().fit(X[::2], y[::2])
     >>> evaluate(model, X[::2], y[::2]).kind, evaluate(model, X[1::2], y[1::2]).kind
     ('training', 'test')
     """
+    return evaluation_of(model, X, y, groups, kind, screened=True)
+
+
+def evaluation_of(
+    model: Any, X: Any, y: ArrayLike, groups: ArrayLike | None, kind: str | None, screened: bool
+) -> Evaluation:
+    """Do what `evaluate` does; only if `screened` are test rows held against the training data."""
     adapted, given = adapt(model), X
     final, X = adapted.whole, adapted.through_head(X)
     kind = "training" if final.is_training(X, kind) else "test"
@@ -67,6 +87,7 @@ def evaluate(
         unit_responses=None if shift is None else widened(responses + shift[:, None], np.nan),
         thresholds=None if thresholds is None else widened(thresholds, np.nan),
         response_name=final.response_name,
+        far_outside=final.far_outside(X) if screened and kind == "test" else None,
     )
 
 
@@ -83,6 +104,7 @@ def _with_new_classes(known: NDArray[Any], seen: NDArray[Any]) -> NDArray[Any]:
     return classes
 
 
+@documented()
 def cross_validate(
     model: Any,
     X: Any,
@@ -93,23 +115,29 @@ def cross_validate(
     random_state: int | None = 0,
     n_jobs: int | None = None,
 ) -> Evaluation:
-    """Predict each row with a copy of the model that was fitted, scaling and all, without it.
+    """Predict each row with a model that was fitted, scaling and all, without it.
+
+    This judges settings that were fixed beforehand. If they are to be chosen from these data, use
+    `double_cross_validate`.
 
     Parameters
     ----------
-    model : classifier or pipeline
-        Only its settings are used, and it is not changed.
-    cv : int, splitter or list of (train, test), optional
-        A number means that many stratified folds, dealt from `random_state`. The default is 5,
-        or the size of the smallest class if that is less.
-    groups : (samples,), optional
-        Rows with the same value are replicates, and are always held out together.
-    n_jobs : int, optional
-        For joblib, where the folds are fitted one by one.
+    {model}
+    {X}
+    {y}
+    {cv}
+    {groups}
+    {random_state}
+    {n_jobs}
+
+    Returns
+    -------
+    Evaluation
+        The held-out predictions and their measures.
 
     Examples
     --------
-    >>> from chemclass import PLSDA, VenetianBlinds
+    >>> from chemclass import PLSDA, VenetianBlinds, cross_validate
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> cross_validate(PLSDA(2), X, y, cv=VenetianBlinds(5)).class_param.conf_mat.tolist()

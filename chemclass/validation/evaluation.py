@@ -24,6 +24,7 @@ from chemclass.measures import (
 )
 from chemclass.measures.counts import ratio
 from chemclass.measures.design import Design, DesignedClassParam
+from chemclass.measures.entries import with_entries
 from chemclass.measures.intervals import INDEPENDENT, Widening, cross_validation_widening
 from chemclass.measures.statements import chance_verdict, interval_method
 from chemclass.models.predictions import Predictions
@@ -61,30 +62,56 @@ class _Notes:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Printed):
-    """A model's predictions beside the truth, and what follows from them.
+    """A model's predictions beside the truth, and the measures that follow from them.
 
-    There is one prediction per row of X, in row order, unless rows are held out more than once:
-    then they are joined draw after draw, or repeat after repeat.
+    `evaluate`, `cross_validate` and `double_cross_validate` return one. It has one prediction per
+    row of X, in row order. Where rows are held out more than once, the predictions are joined draw
+    after draw, or repeat after repeat.
 
     Attributes
     ----------
     kind : {"training", "cross-validation", "double cross-validation", "test"}
+        Which rows were judged.
     method : str
-        How the rows were held out.
-    responses, accepted : (predictions, classes)
-    rows : (predictions,)
+        How they were held out.
+    class_param : ClassParam
+        The confusion matrix and its measures.
+    auc, q2, dq2, rmse : ndarray of shape (n_classes,)
+        Each class's measures of the responses.
+    y_true, assigned : ndarray of shape (n_predictions,)
+        The true and the assigned class; None means not assigned.
+    responses, accepted : ndarray of shape (n_predictions, n_classes)
+        Each class's response, and whether it accepts the row.
+    rows : ndarray of shape (n_predictions,)
         The row of X behind each prediction.
-    samples : (predictions,) or None
-        Its sample, where a sample has several predictions. Intervals count samples.
-    folds, repeats : (predictions,) or None
-    unit_responses : (predictions, classes) or None
+    samples : ndarray of shape (n_predictions,) or None
+        Its sample or group, if those have several predictions.
+    folds, repeats : ndarray of shape (n_predictions,) or None
+        The fold and the repeat that held it out, from 0.
+    unit_responses : ndarray of shape (n_predictions, n_classes) or None
         The responses on the 0/1 scale, if they estimate membership.
-    thresholds : (classes,) or None
+    thresholds : ndarray of shape (n_classes,) or None
         Those of a single fitted model.
-    chosen : (repeats, outer folds) or None
+    chosen : ndarray of shape (n_repeats, n_folds) or None
         The values of `parameter` that the inner folds chose; dicts, if a grid has several.
     chosen_params : tuple of dict
         All chosen settings, fold after fold.
+    kept : KeptVariables or None
+        Which variables each fold selected, if the model selects any.
+    training_share : float
+        The mean share of the rows that a fold trained on.
+    far_outside : ndarray of shape (n_predictions,) or None
+        In a test set, which rows lie far outside the training data.
+    notes : tuple of str
+        What to state beside the result, such as which rows were kept in one fold.
+
+    Examples
+    --------
+    >>> import chemclass as cc
+    >>> from sklearn.datasets import load_wine
+    >>> result = cc.cross_validate(cc.PLSDA(3), *load_wine(return_X_y=True))
+    >>> result.kind, result.responses.shape, round(result.class_param.ner, 2)
+    ('cross-validation', (178, 3), 0.99)
     """
 
     kind: str
@@ -106,6 +133,7 @@ class Evaluation(Printed):
     notes: _Notes = _Notes()
     kept: KeptVariables | None = None
     training_share: float = 1.0
+    far_outside: Bools | None = None
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
@@ -130,10 +158,12 @@ class Evaluation(Printed):
 
     @property
     def y_true(self) -> NDArray[Any]:
+        """The true labels."""
         return self.classes[self.true_codes]
 
     @cached_property
     def class_param(self) -> ClassParam:
+        """The confusion matrix of all predictions, and its measures."""
         predictions = self.true_codes, self.assigned_codes, self.rows, self.samples
         return DesignedClassParam(self.classes, Design(*predictions, self._widening))
 
@@ -151,8 +181,18 @@ class Evaluation(Printed):
         """Each class's exact AUC."""
         return rank_auc(self._member, self.responses.T)
 
+    @with_entries
     def roc(self, steps: int | None = None) -> Roc:
-        """Give each class's ROC curve: exact, or with `steps=100` the toolbox's sweep."""
+        """Give each class's ROC curve.
+
+        Parameters
+        ----------
+        {steps}
+
+        Returns
+        -------
+        Roc
+        """
         return roc_from_codes(
             self.classes,
             self.true_codes,
@@ -167,10 +207,27 @@ class Evaluation(Printed):
         )
 
     def precision_recall(self) -> PrecisionRecall:
+        """Give each class's precision-recall curve.
+
+        Returns
+        -------
+        PrecisionRecall
+        """
         return self.roc().precision_recall()
 
+    @with_entries
     def intervals(self, confidence: float = 0.95) -> Intervals:
-        """Give Wilson's intervals, which replicates and repeats do not narrow."""
+        """Give confidence intervals for the proportions; `interval_method` says how.
+
+        Parameters
+        ----------
+        {confidence}
+
+        Returns
+        -------
+        Intervals
+            A `low` and a `high` for each proportion.
+        """
         return self.class_param.intervals(confidence)
 
     @property
@@ -215,7 +272,13 @@ class Evaluation(Printed):
         return self._explained(discriminant=True)
 
     def by_repeat(self) -> dict[str, Floats]:
-        """Give each repeat's statistics, with unassigned samples counted as errors."""
+        """Give each repeat's statistics, with unassigned samples counted as errors.
+
+        Returns
+        -------
+        dict of ndarray of shape (n_repeats,)
+            Under "error_rate", "nmc", "auc" and, where they are defined, "q2" and "dq2".
+        """
         shape = (1 if self.chosen is None else len(self.chosen), 1, -1, len(self.classes))
         responses, accepted = self.responses.reshape(shape).mT, self.accepted.reshape(shape).mT
         unit = self.unit_responses
@@ -225,11 +288,26 @@ class Evaluation(Printed):
         return {name: values[:, 0] for name, values in tally.statistics().items()}
 
     def summary(self) -> Summary:
+        """Give the printout as a table of strings."""
         heading, header, rows, notes = self.class_param.summary()
         title = self.kind.capitalize() + (f": {self.method}" if self.method else "")
         rows = [[*row, format_number(auc)] for row, auc in zip(rows, self.auc, strict=True)]
-        notes = [*notes, *filter(None, [self.verdict]), *self._choices(), *self.notes]
+        notes = [
+            *notes,
+            *filter(None, [self._far_note(), self.verdict]),
+            *self._choices(),
+            *self.notes,
+        ]
         return Summary(f"{title}\n{heading}", [*header, "AUC"], rows, notes)
+
+    def _far_note(self) -> str:
+        if self.far_outside is None or not self.far_outside.any():
+            return ""
+        return (
+            f"Far outside the training data: {self.far_outside.sum()} of {len(self.rows)} rows. "
+            "The matrix counts them as the rule assigns them; a prediction gives them no "
+            "modelled class."
+        )
 
     def _choices(self) -> list[str]:
         if self.chosen is None:
@@ -244,13 +322,19 @@ class Evaluation(Printed):
             spreads = ", ".join(
                 f"{STATISTICS[name]} {values.mean():.3f} ± {values.std(ddof=1):.3f}"
                 for name, values in self.by_repeat().items()
-                if name in ("error_rate", "auc")
+                if name in ("error_rate", "auc") and not np.isnan(values).any()
             )
             lines.append(f"Mean ± sd over repeats, unassigned counted as errors: {spreads}")
         return lines
 
     def to_frame(self) -> "pd.DataFrame":
-        """Give one row per prediction; `class_param.to_frame()` gives one per class."""
+        """Give the predictions as a table; `class_param.to_frame()` gives the measures.
+
+        Returns
+        -------
+        DataFrame
+            One row per prediction, with its fold, true and assigned class, and responses.
+        """
         import pandas as pd
 
         origins = {"repeat": self.repeats, "fold": self.folds}
@@ -260,12 +344,28 @@ class Evaluation(Printed):
             columns[f"{self.response_name} {label}"] = responses
         return pd.DataFrame(columns, index=pd.Index(self.rows, name="row"))
 
+    @with_entries
     def plot(self, ax: "Axes | None" = None) -> "Axes":
-        """Draw the confusion matrix."""
+        """Draw the confusion matrix.
+
+        Parameters
+        ----------
+        {ax}
+
+        {returns_ax}
+        """
         return self.class_param.plot(ax, source=self.source)
 
+    @with_entries
     def plot_responses(self, axes: "AxesLike" = None) -> "AxesArray":
-        """Draw each sample's response, a panel per class."""
+        """Draw each sample's response, a panel per class.
+
+        Parameters
+        ----------
+        {axes}
+
+        {returns_axes}
+        """
         from chemclass.plots import plot_responses
 
         return plot_responses(self, axes)

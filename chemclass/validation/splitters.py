@@ -9,6 +9,7 @@ from sklearn.model_selection import BaseCrossValidator
 
 from chemclass.algebra.arrays import Bools, Ints
 from chemclass.algebra.folds import Fold, class_table, folds_from_numbers
+from chemclass.docstrings import documented
 from chemclass.inputs import generator, group_codes, whole_number
 from chemclass.measures import encode_labels
 from chemclass.measures.checks import check_positive
@@ -27,15 +28,42 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         raise NotImplementedError
 
     def describe(self) -> str:
+        """Name the folds within a sentence."""
         raise NotImplementedError
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        """Give the number of splits.
+
+        Parameters
+        ----------
+        X, y, groups : default=None
+            Ignored; scikit-learn passes them.
+
+        Returns
+        -------
+        int
+        """
         return self.n_splits
 
     def split(
         self, X: Any, y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Iterator[tuple[Ints, Ints]]:
-        """Give the training and the held-out row numbers of each split."""
+        """Give the training and the held-out row numbers of each split.
+
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_variables)
+            Only its length is used.
+        y : array-like of shape (n_samples,), default=None
+            The classes, so that every random draw trains on all of them.
+        groups : array-like of shape (n_samples,), default=None
+            Rows with the same value are held out together.
+
+        Yields
+        ------
+        train, test : ndarray
+            Row numbers from 0. In a bootstrap, `train` repeats some.
+        """
         n = X.shape[0] if hasattr(X, "shape") else len(X)
         units = group_codes(groups, n)
         # scikit-learn also passes the continuous or many-column targets of regressions.
@@ -66,6 +94,14 @@ class _Partition(Splitter):
 class VenetianBlinds(_Partition):
     """Fold i holds samples i, i + k, i + 2k, …: the toolbox's 'vene'.
 
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of folds; as many as there are samples leaves one out at a time.
+
+    Examples
+    --------
+    >>> from chemclass import VenetianBlinds
     >>> [test.tolist() for _, test in VenetianBlinds(3).split(range(7))]
     [[0, 3, 6], [1, 4], [2, 5]]
     """
@@ -81,6 +117,14 @@ class VenetianBlinds(_Partition):
 class ContiguousBlocks(_Partition):
     """Blocks of neighbouring samples, the spare ones going just before the last: 'cont'.
 
+    Parameters
+    ----------
+    n_splits : int, default=5
+        The number of folds; as many as there are samples leaves one out at a time.
+
+    Examples
+    --------
+    >>> from chemclass import ContiguousBlocks
     >>> [test.tolist() for _, test in ContiguousBlocks(3).split(range(7))]
     [[0, 1], [2, 3, 4], [5, 6]]
     """
@@ -120,8 +164,22 @@ class _Draws(Splitter):
 
 
 @stored("boot")
+@documented()
 class Bootstrap(_Draws):
-    """Train on n samples drawn with replacement and predict the rest: the toolbox's 'boot'."""
+    """Train on n samples drawn with replacement and predict the rest: the toolbox's 'boot'.
+
+    Parameters
+    ----------
+    n_splits : int, default=100
+        The number of draws. One that lacks a class is made again.
+    {random_state}
+
+    Examples
+    --------
+    >>> from chemclass import Bootstrap
+    >>> [len(train) for train, _ in Bootstrap(3).split(range(10))]
+    [10, 10, 10]
+    """
 
     def __init__(self, n_splits: int = 100, random_state: int | None = 0) -> None:
         self.n_splits = whole_number("n_splits", n_splits)
@@ -135,8 +193,24 @@ class Bootstrap(_Draws):
 
 
 @stored("rand")
+@documented()
 class MonteCarlo(_Draws):
-    """Train on a random share of the samples and predict the rest: the toolbox's 'rand'."""
+    """Train on a random share of the samples and predict the rest: the toolbox's 'rand'.
+
+    Parameters
+    ----------
+    n_splits : int, default=100
+        The number of draws. One that lacks a class is made again.
+    train_size : float, default=0.8
+        The share of the samples that trains.
+    {random_state}
+
+    Examples
+    --------
+    >>> from chemclass import MonteCarlo
+    >>> [len(test) for _, test in MonteCarlo(3).split(range(10))]
+    [2, 2, 2]
+    """
 
     def __init__(
         self, n_splits: int = 100, train_size: float = 0.8, random_state: int | None = 0

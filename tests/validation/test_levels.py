@@ -112,6 +112,16 @@ def test_good_responses_with_a_bad_threshold_are_told_apart_from_noise():
     assert "The AUC is above chance" in cc.evaluate(model, shifted, Y).verdict
 
 
+def test_a_test_result_counts_the_samples_far_outside_the_training_data():
+    model, new = cc.PLSDA(2).fit(two_classes(0, 4), Y), two_classes(1, 4)
+    assert "Far outside" not in repr(cc.evaluate(model, new, Y))
+    new[[3, 8]] *= 50
+    result = cc.evaluate(model, new, Y)
+    assert np.flatnonzero(result.far_outside).tolist() == [3, 8]
+    assert "Far outside the training data: 2 of 40 rows." in repr(result)
+    assert result.assigned.tolist() == model.assign(new).tolist()
+
+
 def test_repeats_and_draws_print_the_matrix_of_one():
     X = two_classes(0, 2)
     repeated = cc.double_cross_validate(cc.PLSDA(), X, Y, n_repeats=5, max_components=2)
