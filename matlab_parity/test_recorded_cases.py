@@ -14,6 +14,7 @@ from chemclass import toolbox as tb
 from chemclass.measures import sweep_auc
 
 FOLDER = Path(__file__).parent / "cases"
+AWKWARD = FOLDER.with_name("awkward")
 NAMES = sorted(path.stem for path in FOLDER.glob("*.mat"))
 INPUTS = ("Xtrain", "class_train", "Xtest", "class_test")
 NOT_RESULTS = (*INPUTS, "script", "origin", "train_rows", "initial_W")
@@ -74,6 +75,46 @@ def test_parity_needs_neither_the_script_nor_the_names(name):
     result = tb.parity({f"v{i}": value for i, value in enumerate(reversed(values))})
     assert_wholly_checked(result)
     assert len(result.sources) == len(recorded(name).keys() - {*NOT_RESULTS, "auc", "settings"})
+
+
+# The structs of each file in which rounding decides something, and those that cannot be checked.
+ROUNDED = {
+    "knn_tie": {"model"},
+    "knn_ties_cv": {"model", "cv", "res"},
+    "plsda_identical_class": {"model"},
+    "plsda_identical_class_max": {"model", "cv"},
+    "plsda_sweep_ties": {"model"},
+    "potsmootsel_duplicate": {"res"},
+    "simca_fold_past_rank": {"cv"},
+}
+UNCHECKED = {"measures_without_source": {"cm2.conf_mat", "cm3.conf_mat"}}
+
+
+@pytest.mark.parametrize("path", sorted(AWKWARD.glob("*.mat")), ids=lambda path: path.stem)
+def test_awkward_data_and_older_versions_pass(path):
+    result = tb.parity(path)
+    verdicts = result.to_frame().verdict
+    assert result.passed, result
+    rounded = {field.split(".")[0] for field in verdicts.index[verdicts == "decided by rounding"]}
+    # Another processor may happen to break a tie as the toolbox did.
+    assert rounded <= ROUNDED.get(path.stem, set()) | ({"cv"} if "fold" in path.stem else set())
+    unchecked = set(verdicts.index[verdicts == "not checked"])
+    if path.stem.startswith("version"):
+        assert {field for field in unchecked if "." not in field} <= {"res"}
+    else:
+        assert unchecked == UNCHECKED.get(path.stem, set())
+
+
+@pytest.mark.parametrize(
+    "name", ["class_gap", "da_linear", "da_pcalda", "da_pcaqda", "da_qda", "simca_num_comp"]
+)
+def test_an_awkward_script_gives_the_recorded_structs(name):
+    case = tb.load(AWKWARD / f"{name}.mat")
+    names = {routine: getattr(tb, routine) for routine in tb.__all__}
+    names |= {name: case[name] for name in case.keys() & {"X", "y", "Xt"}}
+    exec(re.sub(r"[Xy]=\[.*?\]; ", "", case.script), names)
+    theirs = {key: case[key] for key in case.keys() & {"model", "pred", "cv", "res"}}
+    assert_wholly_checked(tb.compare({key: names[key] for key in theirs}, theirs))
 
 
 @pytest.mark.parametrize("case", MEASURES, ids=lambda case: case["name"])

@@ -4,6 +4,7 @@ from argparse import Namespace
 from typing import Any
 
 from chemclass.cli.output import print_blocks, print_json
+from chemclass.cli.spelling import spelt
 from chemclass.toolbox import Comparison, parity
 
 
@@ -14,12 +15,13 @@ def run(arguments: Namespace) -> int:
         error = None
         try:
             result = parity(name, **options)
-            blocks.append(result)
+            summary = result.summary()
+            blocks.append(summary._replace(notes=list(map(spelt, summary.notes))))
             if not result.passed and not result.differences:
                 error = f"nothing in {name} could be checked."
         except (OSError, ValueError) as cause:
             result = Comparison(())
-            reason = getattr(cause, "strerror", None) or str(cause)
+            reason = spelt(cause)
             error = reason if name in reason else f"{name}: {reason.rstrip('.')}."
         records.append(_record(name, result, error))
         problems += [error] if error else []

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from chemclass.algebra.arrays import Bools, Floats
 from chemclass.algebra.thresholds import GRID_STEPS, NormalCurves
 from chemclass.toolbox.plsda_thresholds import CURVE_FIELDS
-from chemclass.toolbox.underflow import underflows
+from chemclass.toolbox.stored import pca_of, settings_of
+from chemclass.toolbox.structs import Struct
+from chemclass.toolbox.underflow import LEAST_SD, underflows
 
 TOLERANCE = 1e-7
 RESIDUAL_FLOOR = 1e-9
@@ -43,8 +45,7 @@ class Context:
 
 
 def _settings(struct: Fields) -> Fields:
-    settings = struct.get("settings")
-    return settings if isinstance(settings, Mapping) else {}
+    return settings_of(Struct(struct))
 
 
 def _column_signs(ours: Any, theirs: Any, n_rows: int) -> Floats | None:
@@ -56,14 +57,14 @@ def _column_signs(ours: Any, theirs: Any, n_rows: int) -> Floats | None:
 
 def _signs(ours: Fields, theirs: Fields) -> Floats | None:
     """Give the one sign of each component that turns our fields into theirs."""
-    pcas = [s.get("modelpca", _settings(s).get("model_pca")) for s in (ours, theirs)]
-    if all(isinstance(pca, Mapping) for pca in pcas):
-        ours, theirs = pcas
+    if (here := pca_of(ours)) and (there := pca_of(theirs)):
+        ours, theirs = here, there
     n_rows = np.size(ours.get("Thot", 0))
     signs = _column_signs(ours.get("T", ()), theirs.get("T", ()), n_rows)
     if signs is not None and "yc" in ours:
-        sizes = np.sum(_settings(ours).get("y", [[0, 0]]), axis=0)
-        is_free = np.size(ours["yc"]) == 2 * n_rows and sizes[0] == sizes[1]
+        sizes = np.sum(_settings(ours).get("y", [[1, 1]]), axis=0)
+        is_free = np.count_nonzero(sizes) == 2 == np.sum(sizes == sizes.max())
+        is_free &= np.size(ours["yc"]) == len(sizes) * n_rows
         signs[: 1 if is_free else None] = 1
     return signs
 
@@ -121,6 +122,9 @@ class Allowances:
             return _DROPPED, b, b
         if a.shape != b.shape:
             return None
+        if name in (*CURVE_FIELDS, "thr") and "y" in ours and not np.any(ours["y"], axis=0).all():
+            reason = "a class number without samples has no curves, and its threshold is 0/0"
+            return reason, np.where(np.any(ours["y"], axis=0), a, b), b
         if name == "a" and np.size(ours.get("m", ())) == np.size(ours.get("M", ())) == a.size:
             noise = 1e-13 * np.maximum(np.abs(ours["m"]), np.abs(ours["M"]))
             reason = "the means of centred data are rounding errors"
@@ -130,7 +134,8 @@ class Allowances:
             return reason, np.where(np.abs(b) >= _NO_RESIDUALS, a, b), b
         if name in (*CURVE_FIELDS, "rmsec"):
             reason = "the responses fit the classes down to rounding errors"
-            return reason, np.where(np.abs(a - b) <= _RESPONSE_ROUNDING, b, a), b
+            is_least = (a == LEAST_SD) & (b >= 0) & (b <= LEAST_SD)
+            return reason, np.where(is_least | (np.abs(a - b) <= _RESPONSE_ROUNDING), b, a), b
         if "er" in ours and "settings" in ours and a.ndim == 1:
             past = _past_rank(ours)
             if past.shape == a.shape:

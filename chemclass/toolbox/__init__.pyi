@@ -16,6 +16,7 @@ from .da import damultinormality as damultinormality
 from .da import dapred as dapred
 from .files import load as load
 from .files import save as save
+from .knn import knn_calc_dist as knn_calc_dist
 from .knn import knncv as knncv
 from .knn import knnfit as knnfit
 from .knn import knnksel as knnksel
@@ -23,7 +24,8 @@ from .knn import knnpred as knnpred
 from .measures import calc_class_param as calc_class_param
 from .measures import calc_class_param_classmodelling as calc_class_param_classmodelling
 from .measures import calc_class_string as calc_class_string
-from .methods import to_native as to_native
+from .native import to_native as to_native
+from .pca import calc_qt_limits as calc_qt_limits
 from .pca import pca_model as pca_model
 from .pca import pca_project as pca_project
 from .plsda import plsdacompsel as plsdacompsel

@@ -60,21 +60,25 @@ class Classes:
     text: NDArray[np.object_]
 
     @classmethod
-    def read(cls, classes: Any, n_rows: int, gapless: bool = True) -> "Classes":
-        """Check a class vector. Gaps matter only where each class has a column or a measure."""
+    def read(cls, classes: Any, n_rows: int, least: int = 1) -> "Classes":
+        """Check a class vector, whose numbers may have gaps."""
         names = text = np.empty(0, dtype=object)
         if is_text(classes):
             text = np.asarray(classes, dtype=object).flatten()
             classes, names = calc_class_string(classes)
         numbers = class_numbers(classes, "class")
         inputs.check_length("class", len(numbers), n_rows)
-        sizes = np.bincount(numbers)
-        if gapless and (sizes[0] or not sizes[1:].all()):
+        if numbers.min() < least:
             raise ValueError(
-                f"class must number the classes 1, 2, … without gaps, but holds "
-                f"{np.flatnonzero(sizes).tolist()}. Renumber them, or pass them as text."
+                f"class must number the classes from 1, but holds {np.unique(numbers).tolist()}: "
+                "0 means not assigned. Add 1, or pass the classes as text."
             )
         return cls(numbers, names, text)
+
+    @property
+    def used(self) -> Ints:
+        """The numbers that have samples."""
+        return np.flatnonzero(np.bincount(self.numbers))
 
     def assigned(self, field: str, codes: Ints) -> dict[str, Any]:
         return assigned_fields(field, codes, self.names)
@@ -92,9 +96,9 @@ class Classes:
         return {"cv": np.empty(0), "labels": labels}
 
 
-def training_set(X: ArrayLike, class_: ArrayLike, gapless: bool = True) -> tuple[Floats, Classes]:
+def training_set(X: ArrayLike, class_: ArrayLike, least: int = 1) -> tuple[Floats, Classes]:
     values = matrix(X)
-    return values, Classes.read(class_, len(values), gapless)
+    return values, Classes.read(class_, len(values), least)
 
 
 def assigned_fields(field: str, codes: Ints, names: Any) -> dict[str, Any]:
@@ -103,6 +107,18 @@ def assigned_fields(field: str, codes: Ints, names: Any) -> dict[str, Any]:
     if np.size(names):
         fields[f"{field}_string"] = calc_class_string(fields[field], names)
     return fields
+
+
+def numbered(codes: Ints, numbers: Ints) -> Ints:
+    """Turn places among these class numbers into the numbers less 1; −1 stays unassigned."""
+    places: Ints = np.append(numbers - 1, -1)[codes]
+    return places
+
+
+def widened(values: Floats, numbers: Ints, fill: float = 0.0, axis: int = -1) -> Floats:
+    """Give an axis of classes a place for every number up to the largest."""
+    gaps = np.setdiff1d(np.arange(1, numbers[-1]), numbers)
+    return np.insert(values, numbers.searchsorted(gaps), fill, axis) if len(gaps) else values
 
 
 class Pretreatment(NamedTuple):
@@ -121,7 +137,7 @@ class Pretreatment(NamedTuple):
 
     @classmethod
     def of_settings(cls, settings: Struct) -> "Pretreatment":
-        columns = settings.get("preprocess_columns") or settings.get("scal") or settings.pret_type
+        columns = settings.get("preprocess_columns") or settings.pret_type
         return cls.read(cls(columns, settings.get("preprocess_rows")))
 
     @property

@@ -11,24 +11,26 @@ from chemclass.algebra.arrays import Floats, one_hot
 from chemclass.measures.checks import check_option
 from chemclass.models.backprop import ASSIGNMENTS, Backpropagation, output_sweeps
 from chemclass.toolbox.arguments import Pretreatment, count, matrix, positive, scalar, training_set
-from chemclass.toolbox.classifiers import calculated_fields, cv_struct, predicted_fields
-from chemclass.toolbox.methods import Guess, Method, Unchecked
+from chemclass.toolbox.classifiers import (
+    EveryNumber,
+    calculated_fields,
+    cv_struct,
+    predicted_fields,
+)
 from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing
 from chemclass.toolbox.stored import (
     require_model,
     restored,
     settings_of,
     stored_classes,
-    stored_names,
 )
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, validate
-from chemclass.toolbox.workspace import Workspace
 
 _SETTINGS = ("num_hidden_neurons", "learning_rate", "alpha", "iter", "assignation_type")
 
 
-class _ToolboxNetwork(Backpropagation):
+class _ToolboxNetwork(EveryNumber, Backpropagation):
     fast_folds = True
     given_weights: Sequence[ArrayLike] | None = None
 
@@ -116,7 +118,7 @@ def backpropagationfit(
         type="backprop",
         W=np.fromiter(fitted.weights_, object),
         output_pred=decision.responses.T,
-        **calculated_fields(decision, classes),
+        **calculated_fields(fitted, decision, classes),
         settings=stored,
         **classes.closing_fields(),
     )
@@ -145,9 +147,7 @@ def backpropagationpred(X: ArrayLike, model: Struct) -> Struct:
     """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
     fitted = backprop_estimator(model)
     decision = fitted.decide(matrix(X, fitted.n_features_in_))
-    return Struct(
-        output_pred=decision.responses.T, **predicted_fields(decision, stored_names(model))
-    )
+    return Struct(output_pred=decision.responses.T, **predicted_fields(decision, model))
 
 
 def backpropagationcv(
@@ -163,31 +163,3 @@ def backpropagationcv(
     model = _ToolboxNetwork(**_parameters(settings), random_state=draws.get("random_state"))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
     return cv_struct(found, classes, {"network_settings": Struct(deepcopy(dict(settings)))})
-
-
-def _guesses(struct: Struct, workspace: Workspace) -> list[Guess]:
-    if "W" not in struct:
-        raise Unchecked("every fold's network starts from random weights")
-    settings, sizes = settings_of(struct).network_settings, list(map(np.size, struct.W))
-    drawn = [
-        Guess({"settings": settings, "initial_W": cell}, f"from the weights in {path}")
-        for path, cell in workspace.arrays
-        if cell.dtype == object
-        and list(map(np.size, cell.flat)) == sizes
-        and not np.array_equal(cell.flat[0], struct.W[0])
-    ]
-    # A single epoch applies no step, so it gives what follows from the final weights.
-    final = {"settings": Struct(settings, iter=1), "initial_W": struct.W}
-    note = "from its final weights, as the random starting weights are not in the file"
-    return drawn or [Guess(final, note, ("W", "error", "network_settings"))]
-
-
-METHOD = Method(
-    "backprop",
-    lambda fields: bool(fields & {"output_pred", "network_settings"}),
-    backprop_estimator,
-    backpropagationfit,
-    backpropagationpred,
-    backpropagationcv,
-    guesses=_guesses,
-)

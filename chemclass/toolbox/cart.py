@@ -16,16 +16,14 @@ from chemclass.toolbox.classifiers import (
     require_numbers,
     stored_training_set,
 )
-from chemclass.toolbox.methods import Method, never
 from chemclass.toolbox.stored import (
     require_model,
     restored,
     settings_of,
     stored_classes,
-    stored_names,
 )
 from chemclass.toolbox.structs import Struct
-from chemclass.toolbox.validation import Draws, validate
+from chemclass.toolbox.validation import NO_GROUPS, Draws, validate
 
 
 def cartfit(
@@ -46,14 +44,14 @@ def cartfit(
             f"var_labels has {len(labels)} names, but X has {values.shape[1]} variables. "
             "Give one for each, or none."
         )
-    fitted = CART(random_state=random_state).fit(values, classes.numbers)
+    fitted = CART(random_state=random_state).fit(values, classes.numbers, NO_GROUPS)
     tree = fitted.tree_
     nodes = Struct(
         variable=tree.variable + 1, cut=tree.cut, right=tree.right + 1, counts=tree.counts
     )
     model = Struct(
         type="cart",
-        **calculated_fields(fitted.decide(values), classes),
+        **calculated_fields(fitted, fitted.decide(values), classes),
         settings=Struct(nodes=nodes, **classes.stored(values)),
         **classes.closing_fields(),
     )
@@ -81,7 +79,7 @@ def cartpred(X: ArrayLike, model: Struct) -> Struct:
     """Give `class_pred`, from the numbers stored in a model."""
     fitted = cart_estimator(model)
     decision = fitted.decide(matrix(X, fitted.n_features_in_))
-    return Struct(predicted_fields(decision, stored_names(model)))
+    return Struct(predicted_fields(decision, model))
 
 
 def cartcv(
@@ -92,14 +90,3 @@ def cartcv(
     model = CART(random_state=draws.get("random_state", 0))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
     return cv_struct(found, classes, {})
-
-
-_FIELDS = {"class_pred", "class_pred_string", "class_param", "settings", "cv_type", "cv_groups"}
-METHOD = Method(
-    "cart",
-    _FIELDS.issuperset,
-    cart_estimator,
-    cartfit,
-    cartpred,
-    guesses=never("MATLAB prunes a tree on random folds, and keeps it in an object of its own"),
-)

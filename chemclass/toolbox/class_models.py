@@ -25,18 +25,16 @@ from chemclass.toolbox.arguments import (
     training_set,
 )
 from chemclass.toolbox.measures import calc_class_param_classmodelling, calc_class_string
-from chemclass.toolbox.methods import Guess, Unchecked
 from chemclass.toolbox.pca import pca_project, pca_struct
 from chemclass.toolbox.pretreatment import row_settings
 from chemclass.toolbox.stored import (
     require_model,
     restored,
     settings_of,
-    stored_names,
+    stored_labels,
 )
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, Validated, validate
-from chemclass.toolbox.workspace import Workspace
 from chemclass.validation.grid import Grid
 
 Estimator = TypeVar("Estimator", bound=ClassModel[Any])
@@ -93,7 +91,7 @@ class Task:
 
     @classmethod
     def read(cls, X: ArrayLike, class_: ArrayLike, target_class: Any, form: Pretreatment) -> "Task":
-        values, classes = training_set(X, class_, gapless=False)
+        values, classes = training_set(X, class_, least=0)
         given = scalar(target_class)
         known = classes.names.tolist() or np.unique(classes.numbers).tolist()
         if isinstance(given, str):
@@ -189,7 +187,7 @@ def stored_target(model: Struct, kind: str) -> Any:
             "model has no target_class, so it is from toolbox 5.3 or before, which modelled all "
             "classes at once. Fit it again, with the target class as the third argument."
         )
-    target, names = scalar(model.settings.target_class), stored_names(model)
+    target, names = scalar(model.settings.target_class), stored_labels(model)
     if not len(names):
         return target if isinstance(target, str) else int(target)
     number = calc_class_string([target], names)[0] if isinstance(target, str) else int(target)
@@ -207,9 +205,3 @@ def with_class_model(fitted: Estimator, model: Struct, space: Any, threshold: fl
 
 def predicted_fields(fitted: ClassModel[Any], accepted: Bools) -> dict[str, Any]:
     return accepted_fields("class_pred", accepted, _two_names(fitted.target))
-
-
-def target_guesses(struct: Struct, workspace: Workspace) -> list[Guess]:
-    if "target_class" not in settings_of(struct):
-        raise Unchecked("it is from toolbox 5.3 or before, which modelled all classes at once")
-    return [Guess()]

@@ -3,24 +3,47 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from chemclass.algebra.arrays import Floats, sole_class
+from chemclass import inputs
+from chemclass.algebra.arrays import Floats, Ints, sole_class
+from chemclass.models.base import Classifier
 from chemclass.models.predictions import Decision
-from chemclass.toolbox.arguments import Classes, assigned_fields, training_set
+from chemclass.toolbox.arguments import Classes, assigned_fields, numbered, training_set
 from chemclass.toolbox.measures import calc_class_param
-from chemclass.toolbox.stored import Estimator, restored, settings_of, stored_classes
+from chemclass.toolbox.stored import (
+    Estimator,
+    restored,
+    settings_of,
+    stored_classes,
+    stored_labels,
+    stored_numbers,
+)
 from chemclass.toolbox.structs import Struct
-from chemclass.toolbox.validation import Validated
+from chemclass.toolbox.validation import NO_GROUPS, Validated
 
 
-def calculated_fields(decision: Decision, classes: Classes) -> dict[str, Any]:
+class EveryNumber(Classifier):
+    """Keeps a class for each number up to the largest, also for one without samples."""
+
+    def judged_classes(
+        self, classes: NDArray[Any], codes: Ints, fitted: bool = False
+    ) -> tuple[NDArray[Any], Ints]:
+        inputs.require_two_classes(classes)
+        return np.arange(1, classes[-1] + 1), classes[codes] - 1
+
+
+def calculated_fields(fitted: Classifier, decision: Decision, classes: Classes) -> dict[str, Any]:
     """Give a model's `class_calc` and `class_param`."""
-    fields = classes.assigned("class_calc", sole_class(decision.accepted))
+    codes = numbered(sole_class(decision.accepted), fitted.classes_)
+    fields = classes.assigned("class_calc", codes)
     return fields | {"class_param": calc_class_param(fields["class_calc"], classes.numbers)}
 
 
-def predicted_fields(decision: Decision, names: Any) -> dict[str, Any]:
-    return assigned_fields("class_pred", sole_class(decision.accepted), names)
+def predicted_fields(decision: Decision, model: Struct) -> dict[str, Any]:
+    """Give a prediction's `class_pred`, in the numbers and names of a model struct."""
+    codes = numbered(sole_class(decision.accepted), stored_numbers(model, len(decision.accepted)))
+    return assigned_fields("class_pred", codes, stored_labels(model))
 
 
 def cv_struct(found: Validated, classes: Classes, settings: dict[str, Any]) -> Struct:
@@ -39,7 +62,7 @@ def stored_training_set(model: Struct) -> tuple[Floats, Classes]:
 def refitted(native: Estimator, model: Struct) -> Estimator:
     """Fit an estimator to the samples in a model struct, for a method that stores nothing else."""
     X, classes = stored_training_set(model)
-    native.fit(X, classes.numbers)
+    native.fit(X, classes.numbers, NO_GROUPS)
     return restored(native, stored_classes(model, len(native.classes_)), X.shape[1])
 
 

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import chdtri
 
+from chemclass.algebra.arrays import Floats
 from chemclass.algebra.gaussians import Gaussians
 from chemclass.measures.checks import check_option
 from chemclass.models.da import BOUNDARIES, PRIORS, DiscriminantAnalysis
@@ -22,43 +23,43 @@ from chemclass.toolbox.classifiers import (
     cv_struct,
     predicted_fields,
     refitted,
+    stored_training_set,
 )
-from chemclass.toolbox.methods import Method
-from chemclass.toolbox.pca import optional_components, pca_struct
+from chemclass.toolbox.pca import capped, optional_components, pca_struct, projected_on
 from chemclass.toolbox.pretreatment import row_settings
 from chemclass.toolbox.stored import (
+    pca_of,
     require_model,
+    scaled_settings,
     settings_of,
-    stored_names,
 )
 from chemclass.toolbox.structs import Struct
-from chemclass.toolbox.validation import Draws, validate
-from chemclass.validation.grid import make_grid
+from chemclass.toolbox.validation import NO_GROUPS, Draws, validate
+from chemclass.validation.grid import Grid
 
 _UNSCALED = Pretreatment("none")
 
 
 def _estimator(
-    class_prob: int, method: str, num_comp: int | None, form: Pretreatment
+    class_prob: int, method: str, n_components: int | None, form: Pretreatment
 ) -> DiscriminantAnalysis:
     check_option("method", method, BOUNDARIES)
     if np.ravel(class_prob).tolist() not in ([1], [2]):
         raise ValueError(
             f"class_prob={class_prob!r} is unknown: use 1 for equal priors, 2 for proportional."
         )
-    components = optional_components(num_comp)
     priors = PRIORS[count("class_prob", class_prob) - 1]
-    return DiscriminantAnalysis(
-        None if components == "auto" else components, method, priors, **form.parameters()
-    )
+    return DiscriminantAnalysis(n_components, method, priors, **form.parameters())
+
+
+def _asked(num_comp: Any) -> int:
+    """Read a `num_comp` for which 0, NaN and None all mean no PCA."""
+    components = optional_components(num_comp)
+    return components if isinstance(components, int) else 0
 
 
 def _settings(model: DiscriminantAnalysis) -> dict[str, Any]:
-    return {
-        "class_prob": PRIORS.index(model.priors) + 1,
-        "method": model.boundary,
-        "num_comp": model.n_components or 0,
-    }
+    return {"class_prob": PRIORS.index(model.priors) + 1, "method": model.boundary}
 
 
 @both_forms
@@ -80,14 +81,27 @@ def dafit(
     [[50, 0, 0, 0], [0, 48, 2, 0], [0, 1, 49, 0]]
     """
     values, classes = training_set(X, class_)
-    fitted = _estimator(class_prob, method, num_comp, pret_type).fit(values, classes.numbers)
-    decision = fitted.decide(values)
-    model = Struct(type="da", **calculated_fields(decision, classes), prob=decision.responses.T)
-    settings = Struct(_settings(fitted) | row_settings(values, pret_type) | classes.stored(values))
+    n_components = capped(_asked(num_comp), values.shape) or None
+    fitted = _estimator(class_prob, method, n_components, pret_type)
+    decision = fitted.fit(values, classes.numbers, NO_GROUPS).decide(values)
+    shares = np.bincount(classes.numbers)[classes.used] / len(values)
+    settings = Struct(
+        row_settings(values, pret_type) | _settings(fitted),
+        prob=np.nan if fitted.priors == "equal" else shares,
+        modelpca=np.nan,
+        num_comp=_asked(num_comp),
+        raw_data=values.copy(),
+        **{"class": classes.numbers},
+    )
     features = fitted.preprocessing_.apply(values)
     if fitted.pca_ is not None:
-        settings.model_pca = pca_struct(values, fitted.preprocessing_, fitted.pca_, pret_type)
-        features = settings.model_pca.T
+        settings.modelpca = pca_struct(values, fitted.preprocessing_, fitted.pca_, pret_type)
+        features = settings.modelpca.T
+    model = Struct(
+        type="pca" * bool(n_components) + f"{method[0]}da",
+        **calculated_fields(fitted, decision, classes),
+        prob=decision.responses.T,
+    )
     if method == "linear":
         L = fitted.canonical_loadings_
         Lstd = L * features.std(axis=0, ddof=1)[:, None]
@@ -98,11 +112,10 @@ def dafit(
 def da_estimator(model: Struct) -> DiscriminantAnalysis:
     """Give the native estimator, learnt from a model struct's samples as MATLAB's `classify` is."""
     require_model(model, "da")
-    settings = settings_of(model)
-    is_pretreated = settings.keys() & {"pret_type", "preprocess_columns"}
-    form = Pretreatment.of_settings(settings) if is_pretreated else _UNSCALED
-    native = _estimator(settings.class_prob, settings.method, settings.get("num_comp"), form)
-    return refitted(native, model)
+    settings, pca = settings_of(model), pca_of(model)
+    n_components = None if pca is None else np.size(pca.E)
+    form = Pretreatment.of_settings(scaled_settings(model))
+    return refitted(_estimator(settings.class_prob, settings.method, n_components, form), model)
 
 
 def dapred(X: ArrayLike, model: Struct) -> Struct:
@@ -110,9 +123,17 @@ def dapred(X: ArrayLike, model: Struct) -> Struct:
     fitted = da_estimator(model)
     values = matrix(X, fitted.n_features_in_)
     decision = fitted.decide(values)
-    pred = Struct(predicted_fields(decision, stored_names(model)), prob=decision.responses.T)
-    if fitted.boundary == "linear":
-        pred.S = fitted.canonical_scores(values)
+    pred = Struct(predicted_fields(decision, model), prob=decision.responses.T)
+    # Scores come from the stored loadings, and so have the signs of the model's own.
+    if (pca := pca_of(model)) is not None:
+        projected = projected_on(values, pca, model)
+        pred.update(T=projected.Tpred, modelpca=projected)
+        features, training = pred.T, np.reshape(pca.T, (-1, pred.T.shape[1]))
+    else:
+        both = values, stored_training_set(model)[0]
+        features, training = map(fitted.preprocessing_.apply, both)
+    if "L" in model:
+        pred.S = (features - training.mean(axis=0)) @ np.reshape(model.L, (features.shape[1], -1))
     return pred
 
 
@@ -130,9 +151,12 @@ def dacv(
 ) -> Struct:
     """Cross-validate discriminant analysis, with the PCA refitted in every fold."""
     values, classes = training_set(X, class_)
-    model = _estimator(class_prob, method, num_comp, pret_type)
+    model = _estimator(
+        class_prob, method, capped(_asked(num_comp), values.shape) or None, pret_type
+    )
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
-    return cv_struct(found, classes, _settings(model) | pret_type.settings())
+    settings = _settings(model) | {"num_comp": _asked(num_comp)} | pret_type.settings()
+    return cv_struct(found, classes, settings)
 
 
 @both_forms
@@ -150,19 +174,15 @@ def dacompsel(
     """Give the cross-validated `er` and `ner` of 1 to `max_comp` principal components."""
     values, classes = training_set(X, class_)
     model = _estimator(class_prob, method, None, pret_type)
-    grid = make_grid(model, count("max_comp", max_comp))
+    counts = range(1, min(*values.shape, count("max_comp", max_comp)) + 1)
+    grid = Grid("n_components", tuple(capped(size, values.shape) for size in counts))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, grid, **draws)
     settings = Struct(pret_type.settings() | found.settings | _settings(model))
-    del settings["num_comp"]
-    settings.max_comp = found.n_candidates
-    return Struct(found.curves("er", "ner"), settings=settings)
+    return Struct(found.curves("er", "ner", "not_ass"), settings=settings)
 
 
-def damultinormality(X: ArrayLike, doplot: int = 1) -> Struct:
-    """Give the sorted squared Mahalanobis `distances` and their χ² `quantiles`.
-
-    Unless `doplot` is 0, they are drawn in `figure`. Normal data lie along its line.
-    """
+def damultinormality(X: ArrayLike, doplot: int = 1) -> Floats:
+    """Doc."""
     values = matrix(X)
     n, p = values.shape
     normal = Gaussians.learn(values, np.zeros(n, np.intp), 1, pooled=True)
@@ -172,18 +192,12 @@ def damultinormality(X: ArrayLike, doplot: int = 1) -> Struct:
             f"of {p} variables. Use PCA first, and pass pca_model(X, num_comp, pret_type).T."
         )
     distances = np.square((values - normal.centre) @ normal.whitenings[0]).sum(axis=1)
-    result = Struct(distances=np.sort(distances), quantiles=chdtri(p, (n - np.arange(n) - 0.5) / n))
+    order, quantiles = np.argsort(distances, kind="stable"), chi_square_quantiles(n, p)
     if doplot:
-        result.figure = plot_multinormality(result.quantiles, result.distances).figure
-    return result
+        plot_multinormality(quantiles, distances[order])
+    return np.column_stack([order + 1, distances[order], quantiles])
 
 
-METHOD = Method(
-    "da",
-    lambda fields: "class_prob" in fields or fields & {"prob", "yc", "dist"} == {"prob"},
-    da_estimator,
-    dafit,
-    dapred,
-    dacv,
-    dacompsel,
-)
+def chi_square_quantiles(n: int, freedom: int) -> Floats:
+    quantiles: Floats = chdtri(freedom, (n - np.arange(n) - 0.5) / n)
+    return quantiles

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Mapping
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from chemclass.io.matfile import read_workspace, squeezed
+from chemclass.io.matfile import mat_io, read_workspace, squeezed
 from chemclass.io.writing import atomic_path
+from chemclass.toolbox.stored import settings_of
 from chemclass.toolbox.structs import Struct
 
+MOST_BYTES, _HEADER_BYTES = 2**31, 64
 _NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,62}")
 # Any other vector is a column.
 _ROWS = {
@@ -24,8 +27,15 @@ _ROWS = {
 
 def load(path: str | PathLike[str]) -> Struct:
     """Read a .mat file as a struct of its variables: vectors are 1-D, and 1 × 1 arrays numbers."""
-    workspace: Struct = as_structs(read_workspace(path))
+    found = path if Path(path).is_file() and not _with_mat(path).is_file() else _with_mat(path)
+    workspace: Struct = as_structs(read_workspace(found))
     return workspace
+
+
+def _with_mat(path: str | PathLike[str]) -> Path:
+    """MATLAB adds .mat to a name without an extension."""
+    given = Path(path)
+    return given if given.suffix or given.is_dir() else given.with_suffix(".mat")
 
 
 def as_structs(value: Any) -> Any:
@@ -54,16 +64,34 @@ def save(
     class: [1. 2.]
     names: ['oak' 'ash']
     """
-    # SciPy writes accented text in a form that Octave cuts short.
-    from matio import save_to_mat
-
     if not isinstance(workspace, Mapping | None):
         raise TypeError("save takes variables by name, as in save(path, model=model), or a dict.")
     if not (named := {**(workspace or {}), **variables}):
         raise ValueError("There is nothing to save. Name it, as in save(path, model=model).")
+    for name, value in named.items():
+        if (size := _bytes(value)) >= MOST_BYTES:
+            raise ValueError(
+                f"Cannot save {name}: it takes {size / 2**30:.1f} GB, and MATLAB reads less than "
+                "2 GB in one variable of such a file. Save it in parts, or leave out large fields."
+            )
     content = _struct(named, "")
-    with atomic_path(path) as temporary:
-        save_to_mat(str(temporary), content, version="v7")
+    # SciPy writes accented text in a form that Octave cuts short.
+    with atomic_path(_with_mat(path)) as temporary:
+        mat_io().save_to_mat(str(temporary), content, version="v7")
+
+
+def _bytes(value: Any) -> int:
+    """Give about the size in MATLAB, where numbers are doubles and each array has a header."""
+    if isinstance(value, str):
+        return _HEADER_BYTES + 2 * len(value)
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    if not isinstance(value, list | tuple):
+        array = np.asarray(value)
+        if array.dtype.kind not in "OUT" or not array.ndim:
+            return _HEADER_BYTES + array.size * {"b": 1, "c": 16}.get(array.dtype.kind, 8)
+        value = array.flat
+    return sum(8 if isinstance(cell, int | float) else _bytes(cell) for cell in value)
 
 
 def _struct(struct: Mapping[str, Any], prefix: str) -> dict[str, Any]:
@@ -73,6 +101,12 @@ def _struct(struct: Mapping[str, Any], prefix: str) -> dict[str, Any]:
                 f"Cannot save {prefix}{name}: MATLAB's names start with a letter, and have up to "
                 "63 letters, digits and underscores. Rename it."
             )
+    if "yc" in struct and str(settings_of(Struct(struct)).get("assign_method")) == "largest":
+        raise ValueError(
+            f"Cannot save {prefix.rstrip('.')}: the toolbox has no rule 'largest', and would run "
+            "the model as 'bayes' without a word. Fit it with 'max' or 'bayes', or keep it with "
+            "chemclass.save_model(to_native(model), path)."
+        )
     rows = _row_fields(struct)
     return {name: _value(item, f"{prefix}{name}", name in rows) for name, item in struct.items()}
 
@@ -80,6 +114,8 @@ def _struct(struct: Mapping[str, Any], prefix: str) -> dict[str, Any]:
 def _row_fields(struct: Mapping[str, Any]) -> set[str]:
     if "class_pred" in struct and np.shape(struct["class_pred"]) == ():
         return set(struct)  # One sample's results.
+    if "class_prob" in struct:
+        return _ROWS | {"prob"}
     if "Thot_reduced" in struct:
         return _ROWS - {"Qres"}
     if "sensitivity" in struct and "settings" in struct:
@@ -107,7 +143,8 @@ def _value(value: Any, name: str, is_row: bool) -> Any:
     elif array.dtype.kind not in "bc":
         raise TypeError(
             f"Cannot save {name}: a {type(value).__name__} has no counterpart in MATLAB. "
-            "Leave it out; for an estimator use chemclass.save_model."
+            "Leave it out. The toolbox runs only models from its own routines, such as plsdafit; "
+            "keep an estimator with chemclass.save_model."
         )
     if array.ndim > 1:
         return array

@@ -5,11 +5,12 @@ from typing import Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.arrays import Floats, Ints, sole_class
 from chemclass.algebra.distances import DISTANCES, Metric
 from chemclass.algebra.neighbors import Votes
 from chemclass.measures.checks import check_option
 from chemclass.models.knn import KNN
+from chemclass.steps.chain import Chain
 from chemclass.toolbox.arguments import (
     Pretreatment,
     both_forms,
@@ -17,13 +18,13 @@ from chemclass.toolbox.arguments import (
     matrix,
     training_set,
 )
+from chemclass.toolbox.chance import current_trial, rounded_anew
 from chemclass.toolbox.classifiers import (
+    EveryNumber,
     calculated_fields,
     cv_struct,
-    predicted_fields,
     refitted,
 )
-from chemclass.toolbox.methods import Method
 from chemclass.toolbox.pretreatment import param_struct, row_settings
 from chemclass.toolbox.stored import (
     require_model,
@@ -45,7 +46,7 @@ class _ToolboxMetric(Metric):
         return table
 
 
-class _ToolboxKNN(KNN):
+class _ToolboxKNN(EveryNumber, KNN):
     fast_folds = True
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
@@ -72,7 +73,12 @@ def _distances(fitted: KNN, X: Floats) -> Floats:
             f"D would hold {len(X)} × {len(fitted.rows_)} distances, and the limit is "
             f"{MOST_DISTANCES:,}. Use chemclass.KNN, which keeps no such table."
         )
-    table = fitted.metric_.table(fitted.preprocessing_.apply(X), fitted.rows_)
+    metric, queries = fitted.metric_, fitted.preprocessing_.apply(X)
+    table = metric.table(queries, fitted.rows_)
+    if metric.is_euclidean and (run := current_trial()) and run.rng:
+        # The toolbox takes x² + y² − 2xy, which loses digits where rows are far from 0 and close.
+        sizes = metric.lengths(queries)[:, None] ** 2 + metric.lengths(fitted.rows_) ** 2
+        table = np.sqrt(np.abs(rounded_anew(table**2, sizes)))
     table[np.isinf(table)] = np.nan
     return table
 
@@ -100,7 +106,7 @@ def knnfit(
         type="knn",
         neighbors=found.rows + 1,
         D=D,
-        **calculated_fields(fitted.vote(found, [fitted.n_neighbors])[0], classes),
+        **calculated_fields(fitted, fitted.vote(found, [fitted.n_neighbors])[0], classes),
         settings=settings,
         **classes.closing_fields(),
     )
@@ -121,7 +127,19 @@ def knnpred(
     fitted = _estimator(K, dist_type, pret_type).fit(values, classes.numbers)
     D, found = _distances(fitted, new), fitted.neighbors(new)
     decision = fitted.vote(found, [fitted.n_neighbors])[0]
-    return Struct(neighbors=found.rows + 1, D=D, **predicted_fields(decision, classes.names))
+    assigned = classes.assigned("class_pred", sole_class(decision.accepted))
+    return Struct(neighbors=found.rows + 1, D=D, **assigned)
+
+
+def knn_calc_dist(X: ArrayLike, Xnew: ArrayLike, dist_type: str) -> Floats:
+    """Doc."""
+    values = matrix(X)
+    new = matrix(Xnew, values.shape[1], "Xnew")
+    fitted = _estimator(1, dist_type, Pretreatment("none"))
+    # Distances need no classes.
+    fitted = fitted._fitted(values, np.arange(1), np.zeros(len(values), np.intp), None)
+    fitted.steps_ = Chain()
+    return _distances(fitted, fitted._measurable(new))
 
 
 def knn_estimator(model: Struct) -> KNN:
@@ -174,14 +192,3 @@ def knnksel(
         class_pred=np.fromiter(cells, object, found.n_candidates),
         settings=Struct(pret_type.settings() | found.settings, dist_type=dist_type),
     )
-
-
-METHOD = Method(
-    "knn",
-    lambda fields: bool(fields & {"neighbors", "dist_type"}),
-    knn_estimator,
-    knnfit,
-    knnpred,
-    knncv,
-    knnksel,
-)

@@ -19,7 +19,6 @@ from chemclass.toolbox.arguments import (
     matrix,
     scalar,
 )
-from chemclass.toolbox.methods import Method
 from chemclass.toolbox.pretreatment import (
     param_struct,
     row_settings,
@@ -28,6 +27,7 @@ from chemclass.toolbox.pretreatment import (
 )
 from chemclass.toolbox.stored import (
     require_model,
+    settings_of,
 )
 from chemclass.toolbox.structs import Struct
 
@@ -85,11 +85,11 @@ def pca_struct(X: Floats, preprocessing: Preprocessing, pca: Pca, form: Pretreat
 
 def stored_pca(struct: Struct, owner: Struct) -> tuple[Preprocessing, Pca]:
     """Rebuild what a PCA struct holds; the model that owns it names the row treatment."""
-    settings, n_components = struct.settings, np.size(struct.E)
-    preprocessing = stored_preprocessing(owner.settings, settings.param)
+    settings, n_components = settings_of(struct), np.size(struct.E)
+    preprocessing = stored_preprocessing(settings_of(owner), settings.param)
     loadings = variable_rows(struct.L, n_components, preprocessing)
     n_samples = np.size(struct.T) // n_components
-    return preprocessing, Pca(loadings, np.ravel(settings.Efull), n_samples)
+    return preprocessing, Pca(loadings, np.ravel(settings.get("Efull", struct.E)), n_samples)
 
 
 @both_forms
@@ -105,10 +105,22 @@ def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
 def pca_project(X: ArrayLike, model: Struct) -> Struct:
     """Give the model with `Tpred`, `Thot_pred`, `Tcont_pred`, `Qres_pred` and `Qcont_pred`."""
     require_model(model, "pca")
-    preprocessing, pca = stored_pca(model, model)
+    return projected_on(X, model, model)
+
+
+def projected_on(X: ArrayLike, model: Struct, owner: Struct) -> Struct:
+    preprocessing, pca = stored_pca(model, owner)
     scaled = preprocessing.apply(matrix(X, len(preprocessing.columns.mean)))
     projection = Projection(scaled, scaled @ pca.loadings, pca.loadings, np.ravel(model.E))
     return Struct(model | {"Tpred": projection.scores} | distance_fields(projection, "_pred"))
 
 
-METHOD = Method("pca", lambda fields: False, None, pca_model, pca_project)
+def calc_qt_limits(E: ArrayLike, comp: int, nobj: int) -> tuple[float, float]:
+    """Doc."""
+    eigenvalues, comp = matrix(np.ravel(E), name="E").ravel(), count("comp", comp)
+    if comp > len(eigenvalues):
+        raise ValueError(
+            f"comp={comp} is more than the {len(eigenvalues)} values in E. Give all the "
+            "eigenvalues, such as model.settings.Efull."
+        )
+    return limits.t2_limit(count("nobj", nobj, comp + 1), comp), limits.q_limit(eigenvalues[comp:])

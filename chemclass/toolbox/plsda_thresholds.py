@@ -3,11 +3,12 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chemclass import inputs
 from chemclass.algebra.arrays import Bools, Floats, Ints, one_hot, sole_class
 from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves
 from chemclass.measures import falling_thresholds, roc_from_codes, sweep_auc, sweep_rates
-from chemclass.toolbox.arguments import Classes, matrix
+from chemclass.toolbox.arguments import Classes, matrix, widened
 from chemclass.toolbox.stored import (
     require_model,
     settings_of,
@@ -43,17 +44,18 @@ def sweep_fields(yc: Floats, codes: Ints) -> dict[str, Floats]:
 def plsdafindthr(yc: ArrayLike, class_: ArrayLike) -> Struct:
     """Give each class's threshold, `class_thr`, with the ROC sweep and the normal curves."""
     responses = matrix(yc, name="yc")
-    codes = Classes.read(class_, len(responses)).numbers - 1
-    if not 2 <= responses.shape[1] == codes.max() + 1:
+    classes = Classes.read(class_, len(responses))
+    codes, used = classes.numbers - 1, classes.used
+    if len(used) < 2 or responses.shape[1] != used[-1]:
         raise ValueError(
             f"yc has {responses.shape[1]} column(s) and class {codes.max() + 1} class(es): "
             "give a response for each of two or more classes."
         )
-    curves = response_curves(responses, one_hot(codes, responses.shape[1]))
+    curves = response_curves(responses[:, used - 1], one_hot(codes, used[-1])[used - 1])
     return Struct(
-        class_thr=plain_thresholds(curves),
+        class_thr=widened(plain_thresholds(curves), used, np.nan),
         **sweep_fields(responses, codes),
-        **dict(zip(CURVE_FIELDS, curves, strict=True)),
+        **dict(zip(CURVE_FIELDS, widened(np.array(curves), used, np.nan), strict=True)),
     )
 
 
@@ -63,8 +65,9 @@ def plsdafindclass(yc: ArrayLike, class_thr: ArrayLike) -> Ints:
     >>> plsdafindclass([[0.9, 0.1], [0.6, 0.7], [0.1, 0.2]], [0.5, 0.5]).tolist()
     [1, 0, 0]
     """
-    thresholds = matrix(class_thr, name="class_thr").ravel()
-    above = matrix(yc, len(thresholds), "yc") > thresholds
+    # A class number without samples has the threshold NaN.
+    thresholds = inputs.numeric_table(np.reshape(class_thr, (1, -1)), "class_thr")
+    above = matrix(yc, thresholds.size, "yc") > thresholds
     return sole_class(above.T).astype(np.intp) + 1
 
 
@@ -81,14 +84,15 @@ def plsdaroc(model: Struct, doplot: int = 1) -> Struct:
     if doplot:
         from chemclass.plots import plot_sweep
 
+        used, codes = np.unique(stored_codes(model), return_inverse=True)
         curves = roc_from_codes(
-            stored_classes(model, len(areas)),
-            stored_codes(model),
-            model.yc,
+            stored_classes(model, len(used)),
+            codes,
+            model.yc[:, used],
             steps=100,
             source="training",
-            accepted=model.yc > settings.thr,
-            cuts=settings.thr,
+            accepted=(model.yc > settings.thr)[:, used],
+            cuts=settings.thr[used],
         )
         window.figure = np.ravel(plot_sweep(curves))[0].figure
     return window

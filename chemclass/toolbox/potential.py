@@ -11,21 +11,18 @@ from chemclass.algebra.pca import Pca
 from chemclass.models.potential import PotentialFunctions, check_percentile, check_smoothing
 from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import Pretreatment, matrix, scalar
+from chemclass.toolbox.chance import rounded_anew
 from chemclass.toolbox.class_models import (
     Task,
     predicted_fields,
     stored_target,
     takes_target,
-    target_guesses,
     with_class_model,
 )
-from chemclass.toolbox.methods import Guess, Method, Unchecked
 from chemclass.toolbox.pca import capped, optional_components, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing, variable_rows
-from chemclass.toolbox.stored import settings_of
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws
-from chemclass.toolbox.workspace import Workspace
 from chemclass.validation.grid import Grid
 
 Estimator = TypeVar("Estimator", bound=PotentialFunctions)
@@ -47,7 +44,9 @@ class _PlainPotentials(PotentialFunctions):
                 f"The potentials of these {len(model.sd)} variables overflow. Give num_comp, "
                 "or use chemclass.PotentialFunctions, which works in logarithms."
             )
-        return np.exp(model.log_sums(X)) / len(model.points) * np.exp(model.log_heights)
+        potentials = np.exp(model.log_sums(X) + model.log_heights) / len(model.points)
+        # At a kernel's peak the potential is flat, so moving the data would not change it.
+        return rounded_anew(potentials, potentials)
 
     def _thresholds(
         self,
@@ -193,30 +192,3 @@ def potsmootsel(
     }
     grid = Grid("smoothing", model.tuned_values)
     return task.selection(model, (cv_type, cv_groups), grid, settings, **draws)
-
-
-def _guesses(struct: Struct, workspace: Workspace) -> list[Guess]:
-    """A `cv` struct does not record `perc`."""
-    if "perc" in settings_of(struct) or "target_class" not in settings_of(struct):
-        return target_guesses(struct, workspace)
-    origins = {
-        settings_of(found.struct).get("perc"): found.path for found in workspace.structs[::-1]
-    }
-    guesses = [
-        Guess({"perc": perc}, f"perc as in {path}") for perc, path in origins.items() if perc
-    ]
-    if not guesses:
-        raise Unchecked("it does not record perc: save the model with it")
-    return guesses
-
-
-METHOD = Method(
-    "pf",
-    lambda fields: bool(fields & {"P", "smoot", "smoot_range"}),
-    pot_estimator,
-    potfit,
-    potpred,
-    potcv,
-    potsmootsel,
-    _guesses,
-)

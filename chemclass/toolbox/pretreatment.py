@@ -13,6 +13,7 @@ from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import (
     ROW_TYPES,
     Pretreatment,
+    count,
     matrix,
 )
 from chemclass.toolbox.structs import Struct
@@ -65,12 +66,24 @@ def data_pretreatment(X: ArrayLike, pret_type: str) -> tuple[Floats, Struct]:
     return scaling.apply(values), param
 
 
-def data_pretreatment_rows(X: ArrayLike, preprocess_rows: str) -> tuple[Floats, Struct]:
-    """Treat the rows by 'none', 'snv', 'msc', 'der1' or 'der2'; give `X_scal, param`."""
-    check_option("preprocess_rows", preprocess_rows, ROW_TYPES)
+def data_pretreatment_rows(
+    X: ArrayLike,
+    preprocess_rows: str,
+    window: int | None = None,
+    degree: int | None = None,
+    mean_vector: ArrayLike | None = None,
+) -> tuple[Floats, Struct]:
+    """Doc."""
+    check_option("preprocess_rows", preprocess_rows, (*ROW_TYPES, "smooth"))
     values = matrix(np.atleast_2d(X) if np.ndim(X) < 2 else X)
-    treated = Chain.learn(parse_steps(preprocess_rows), values)[1]
-    return treated.copy(), Struct(mean_vector=values.mean(axis=0), preprocess_rows=preprocess_rows)
+    mean, name = values.mean(axis=0), preprocess_rows
+    if name == "smooth":
+        name = f"savgol:{count('window', window)}:{count('degree', degree, least=0)}"
+    # Scripts fill the arguments that do not apply with [] or NaN.
+    elif name == "msc" and not np.isnan(np.asarray(mean_vector, dtype=float)).all():
+        mean = matrix(np.ravel(mean_vector), len(mean), "mean_vector").mean(axis=0)
+    treated = Chain.learn(parse_steps(name), mean[None])[0].apply(values)
+    return treated.copy(), Struct(mean_vector=mean, preprocess_rows=preprocess_rows)
 
 
 def test_pretreatment(X: ArrayLike, param: Struct) -> Floats:

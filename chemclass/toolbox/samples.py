@@ -5,10 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from chemclass.algebra.arrays import Floats, Ints, one_hot
-from chemclass.algebra.scaling import Scaling
+from chemclass.algebra import univariate
+from chemclass.algebra.arrays import Floats, Ints
 from chemclass.measures.checks import check_positive
-from chemclass.measures.counts import ratio
 from chemclass.toolbox.arguments import Classes, matrix
 
 
@@ -27,7 +26,7 @@ def make_test(
     rng, trains = np.random.default_rng(random_state), np.ones(n, dtype=bool)
     # MATLAB rounds halves up.
     n_test = int(n * fraction + 0.5)
-    for number in range(1, classes.numbers.max() + 1):
+    for number in classes.used:
         rows = np.flatnonzero(classes.numbers == number)
         trains[rng.choice(rows, int(n_test * len(rows) / n + 0.5), replace=False)] = False
     labels = classes.text if len(classes.text) else classes.numbers
@@ -40,10 +39,7 @@ def wilks_lambda(X: ArrayLike, class_: ArrayLike) -> tuple[Floats, Ints]:
     A constant variable has NaN, and comes last.
     """
     values = matrix(X)
-    codes = Classes.read(class_, len(values)).numbers - 1
-    centred = Scaling.learn(values, "cent").apply(values)
-    member = one_hot(codes, int(codes.max()) + 1)
-    within = centred - (member @ centred / member.sum(axis=1, keepdims=True))[codes]
-    lambdas = ratio(np.square(within).sum(axis=0), np.square(centred).sum(axis=0))
+    codes = np.unique(Classes.read(class_, len(values)).numbers, return_inverse=True)[1]
+    lambdas = univariate.wilks_lambda(values, codes)
     order = np.argsort(lambdas, kind="stable")
     return lambdas[order], order + 1

@@ -17,10 +17,8 @@ from chemclass.toolbox.class_models import (
     predicted_fields,
     stored_target,
     takes_target,
-    target_guesses,
     with_class_model,
 )
-from chemclass.toolbox.methods import Method
 from chemclass.toolbox.pca import capped, distance_fields, stored_pca
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, component_grid
@@ -83,7 +81,7 @@ def _fit(method: type[Estimator], task: Task, num_comp: int) -> Struct:
     distances, thr = fitted.distances(task.X)[:, 0], float(-fitted.thresholds_[0])
     thr_val, sn, sp = distance_sweep(task.member, distances)
     settings = {"sp": sp, "sn": sn, "thr_val": thr_val, "thr": thr}
-    settings["num_comp"] = count("num_comp", num_comp)
+    settings["num_comp"] = pca.settings.num_comp
     return Struct(
         type=method.__name__.lower(),
         **_distances(fitted, task.X),
@@ -229,30 +227,3 @@ def uneqcompsel(
     """Give the cross-validated `er`, `sensitivity` and `specificity` of 1, 2, … components."""
     task = Task.read(X, class_, target_class, pret_type)
     return _select(UNEQ, task, (cv_type, cv_groups), draws)
-
-
-def _validated(fields: set[str]) -> bool:
-    """Nothing in the `cv` and selection structs of SIMCA and UNEQ tells the two apart."""
-    return "target_class" in fields and not fields & {"smoot", "smoot_range"}
-
-
-SIMCA_METHOD = Method(
-    "simca",
-    lambda fields: _validated(fields) or "distance" in fields,
-    simca_estimator,
-    simcafit,
-    simcapred,
-    simcacv,
-    simcacompsel,
-    target_guesses,
-)
-UNEQ_METHOD = Method(
-    "uneq",
-    lambda fields: _validated(fields) or ("Thot_reduced" in fields and "distance" not in fields),
-    uneq_estimator,
-    uneqfit,
-    uneqpred,
-    uneqcv,
-    uneqcompsel,
-    target_guesses,
-)

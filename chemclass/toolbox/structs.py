@@ -1,5 +1,6 @@
 """MATLAB's struct, for Python."""
 
+from keyword import iskeyword
 from typing import Any
 
 import numpy as np
@@ -16,15 +17,15 @@ class Struct(dict[str, Any]):
     """
 
     def __getattr__(self, name: str) -> Any:
-        if name not in self:
+        if (field := _field(name)) not in self:
             raise AttributeError(f"This struct has no field {name!r}. It has: {', '.join(self)}.")
-        return self[name]
+        return self[field]
 
     def __setattr__(self, name: str, value: Any) -> None:
-        self[name] = value
+        self[_field(name)] = value
 
     def __dir__(self) -> list[str]:
-        return list(self)
+        return [name + "_" * iskeyword(name) for name in self]
 
     def __repr__(self) -> str:
         width = max(map(len, self), default=0)
@@ -32,6 +33,12 @@ class Struct(dict[str, Any]):
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(repr(self))
+
+
+def _field(attribute: str) -> str:
+    """Python reserves words such as `class`, so `s.class_` stands for that field."""
+    word = attribute.removesuffix("_")
+    return word if iskeyword(word) else attribute
 
 
 def _brief(value: Any) -> str:

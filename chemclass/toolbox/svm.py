@@ -24,18 +24,17 @@ from chemclass.toolbox.classifiers import (
     predicted_fields,
     require_numbers,
 )
-from chemclass.toolbox.methods import Method, never
 from chemclass.toolbox.pca import optional_components, pca_struct, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, row_settings, stored_preprocessing
 from chemclass.toolbox.stored import (
+    pca_of,
     require_model,
     restored,
     settings_of,
     stored_classes,
-    stored_names,
 )
 from chemclass.toolbox.structs import Struct
-from chemclass.toolbox.validation import Draws, validate
+from chemclass.toolbox.validation import NO_GROUPS, Draws, validate
 from chemclass.validation.grid import Grid
 
 KERNEL_SCALES = (
@@ -64,9 +63,9 @@ class _GridSVM(SVM):
 
 def _two_classes(X: ArrayLike, class_: ArrayLike) -> tuple[Floats, Classes]:
     values, classes = training_set(X, class_)
-    if classes.numbers.max() > 2:
+    if len(classes.used) > 2:
         raise ValueError(
-            f"class has {classes.numbers.max()} classes, but the toolbox's SVM takes two. "
+            f"class has {len(classes.used)} classes, but the toolbox's SVM takes two. "
             "Use chemclass.SVM, which takes any number."
         )
     return values, classes
@@ -120,7 +119,7 @@ def svmfit(
     """
     values, classes = _two_classes(X, class_)
     parameters = _parameters(kernel, C, kernelpar, pret_type, num_comp)
-    fitted = SVM(**parameters, random_state=random_state).fit(values, classes.numbers)
+    fitted = SVM(**parameters, random_state=random_state).fit(values, classes.numbers, NO_GROUPS)
     machines, decision = fitted.machines_, fitted.decide(values)
     settings = Struct(
         _settings(fitted) | row_settings(values, pret_type),
@@ -132,8 +131,15 @@ def svmfit(
         ),
         **classes.stored(values),
     )
+    settings.model_pca, features = np.nan, fitted.preprocessing_.apply(values)
     if fitted.pca_ is not None:
         settings.model_pca = pca_struct(values, fitted.preprocessing_, fitted.pca_, pret_type)
+        features = settings.model_pca.T
+    settings.update(
+        data_scaled=features,
+        svind_data=values[machines.support],
+        svind_data_scaled=features[machines.support],
+    )
     return Struct(
         type="svm",
         alpha=np.abs(machines.coefficients[0]),
@@ -142,7 +148,7 @@ def svmfit(
         bias=float(machines.bias[0]),
         dist=decision.responses[0],
         prob=fitted.probabilities(values),
-        **calculated_fields(decision, classes),
+        **calculated_fields(fitted, decision, classes),
         settings=settings,
         **classes.closing_fields(),
     )
@@ -171,7 +177,7 @@ def svm_estimator(model: Struct) -> SVM:
         stored_classes(model, 2),
         len(preprocessing.columns.mean),
         preprocessing,
-        pca_=stored_pca(settings.model_pca, model)[1] if "model_pca" in settings else None,
+        pca_=stored_pca(pca, model)[1] if (pca := pca_of(model)) else None,
         machines_=machines,
         sigmoids_=np.reshape(support.sigmoid, (1, 2)),
     )
@@ -183,7 +189,7 @@ def svmpred(X: ArrayLike, model: Struct) -> Struct:
     values = matrix(X, fitted.n_features_in_)
     decision = fitted.decide(values)
     return Struct(
-        predicted_fields(decision, stored_names(model)),
+        predicted_fields(decision, model),
         dist=decision.responses[0],
         prob=fitted.probabilities(values),
     )
@@ -239,15 +245,3 @@ def svmcostsel(
     )
     tables = {name: row.reshape(len(model.scales), -1).T.squeeze() for name, row in figures.items()}
     return Struct(tables, settings=settings)
-
-
-METHOD = Method(
-    "svm",
-    lambda fields: bool(fields & {"kernel", "dist"}),
-    svm_estimator,
-    svmfit,
-    svmpred,
-    guesses=never(
-        "an SVM comes from the solver of MATLAB's Statistics Toolbox, which stops elsewhere"
-    ),
-)

@@ -1,16 +1,20 @@
 """Cross-validation and selection for all the toolbox's methods."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemclass.algebra.arrays import Floats, Ints, sole_class
+from chemclass.algebra.arrays import Floats, Ints, RankError, sole_class
+from chemclass.algebra.folds import Fold
 from chemclass.measures import confusion_counts
 from chemclass.measures.checks import check_option
 from chemclass.models.base import Classifier
-from chemclass.toolbox.arguments import count
+from chemclass.models.class_model import ClassModel
+from chemclass.toolbox.arguments import count, numbered, widened
+from chemclass.toolbox.chance import PAST_RANK, current_trial, report
 from chemclass.toolbox.measures import class_param_struct
 from chemclass.toolbox.structs import Struct
 from chemclass.validation.data import Data
@@ -20,6 +24,8 @@ from chemclass.validation.plan import make_plan
 from chemclass.validation.splitters import SPLITTERS
 
 RANDOM_TYPES = ("boot", "rand")
+# The toolbox knows no replicates, so copies of a row are not kept together.
+NO_GROUPS = "none"
 
 
 class Draws(TypedDict, total=False):
@@ -82,20 +88,58 @@ def validate(
     else:
         seed = {"random_state": draws.get("random_state")} if is_random else {}
         cv = SPLITTERS[cv_type](n_splits, **seed)
-    data = Data.of(model, X, numbers, None)
+    data = Data.of(model, X, numbers, NO_GROUPS)
     checked = data if every_class or is_random else data.relabelled(np.zeros_like(data.codes))
     plan = make_plan(cv, checked, np.random.default_rng(0))
     order = np.s_[:] if is_random else np.argsort(plan.rows)
-    found = predict_held_out(
-        model, data, data.codes[None], plan.folds, grid, None, grid is None
-    ).at(0)
+    try:
+        responses, assigned = _held_out(model, data, plan.folds, grid)
+    except RankError:
+        # Too many neighbours stop the toolbox as well.
+        if current_trial() is None or model.tuned_parameter == "n_neighbors":
+            raise
+        parts = [_fold_or_noise(model, data, fold, grid) for fold in plan.folds]
+        responses, assigned = map(np.hstack, zip(*parts, strict=True))
+    # A class model has the target and the rest, whatever their numbers.
+    used = np.arange(1, 3) if isinstance(model, ClassModel) else data.classes
+    truth, assigned = (
+        numbered(data.codes[plan.rows][order], used),
+        numbered(assigned[:, order], used),
+    )
+    if run := current_trial():
+        run.rows, run.assigned = plan.rows[order], assigned
+        run.truth = 1 - truth if isinstance(model, ClassModel) else truth + 1
     return Validated(
-        data.codes[plan.rows][order],
-        found.responses[0].T[order],
-        sole_class(found.accepted)[:, order],
+        truth,
+        widened(responses.T[order], used),
+        assigned,
         1 if grid is None else len(grid.values),
         {"cv_groups": n_splits, "cv_type": cv_type},
     )
+
+
+def _held_out(
+    model: Classifier, data: Data, folds: Sequence[Fold], grid: Grid | None
+) -> tuple[Floats, Ints]:
+    """Give the first candidate's responses, classes × rows, and all candidates' assignments."""
+    found = predict_held_out(model, data, data.codes[None], folds, grid, None, grid is None).at(0)
+    return found.responses[0], sole_class(found.accepted)
+
+
+def _fold_or_noise(
+    model: Classifier, data: Data, fold: Fold, grid: Grid | None
+) -> tuple[Floats, Ints]:
+    """In a parity check, stand in for the toolbox, which fits a fold's rounding errors."""
+    try:
+        responses, assigned = _held_out(model, data, [fold], grid)
+        return responses, assigned[:1]
+    except RankError:
+        rng, shape = (
+            report(PAST_RANK) or np.random.default_rng(0),
+            (len(data.classes), len(fold.test)),
+        )
+        least = 0 if isinstance(model, ClassModel) else -1
+        return rng.normal(size=shape), rng.integers(least, shape[0], (1, shape[1]))
 
 
 def component_grid(X: Floats) -> Grid:

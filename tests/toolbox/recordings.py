@@ -1,4 +1,4 @@
-"""Recorded workspaces that a test may change, and imitations of other versions' structs."""
+"""Recorded workspaces that a test may change."""
 
 from copy import deepcopy
 from functools import cache
@@ -13,26 +13,12 @@ CASES = Path(__file__).parents[2] / "matlab_parity" / "cases"
 
 @cache
 def _loaded(name):
-    return tb.load(CASES / f"{name}.mat")
+    return tb.load(next(CASES.parent.glob(f"*/{name}.mat")))
 
 
 def recorded(name, *variables):
     workspace = _loaded(name)
     return deepcopy(tb.Struct({key: workspace[key] for key in variables or workspace}))
-
-
-def as_version_3(model):
-    """Keep the settings in `set`, without curves or data, and let 'max' take the largest yc."""
-    old = deepcopy(model)
-    old.set = old.pop("settings")
-    classes = old.set["class"]
-    for name in ("mc", "sc", "mnc", "snc", "raw_data", "class", "class_string"):
-        del old.set[name]
-    del old["prob"], old["labels"], old["cv"]
-    if old.set.assign_method == "max":
-        old.class_calc = old.yc.argmax(axis=1) + 1
-        old.class_param = tb.calc_class_param(old.class_calc, classes)
-    return old
 
 
 def without_column(struct, column):

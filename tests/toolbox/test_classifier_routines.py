@@ -52,6 +52,8 @@ def test_a_model_from_a_file_predicts_what_it_calculated(name, classes, tmp_path
     pred = predict(X, loaded)
     assert_array_equal(pred.pop("class_pred"), model.class_calc)
     assert_array_equal(pred.pop("class_pred_string", 0), model.get("class_calc_string", 0))
+    if pred.pop("modelpca", None):
+        assert_allclose(pred.pop("T"), model.settings.modelpca.T, atol=1e-12)
     for field, values in pred.items():
         assert_allclose(values, model[field], atol=1e-12)
     assert predict(X[5], loaded).class_pred == model.class_calc[5]
@@ -103,10 +105,13 @@ def test_canonical_loadings_solve_fishers_eigenproblem():
     assert_allclose(model.Lstd, model.L * X.std(axis=0, ddof=1)[:, None])
 
 
-def test_component_selection_equals_validation_and_is_nan_past_the_rank():
+def test_component_selection_equals_validation_and_stops_as_pca_does():
     res = tb.dacompsel(X, y, "vene", 5, 2, "quadratic", "auto", 15)
     assert res.er[3] == tb.dacv(X, y, "vene", 5, 2, "quadratic", 4, "auto").class_param.er
-    assert np.isnan(res.er).tolist() == [False] * 13 + [True] * 2
+    assert len(res.er) == 13
+    assert res.er[12] == res.er[11]
+    few = tb.dacompsel(X[::4], y[::4], "vene", 5, 2, "quadratic", "auto", 8)
+    assert np.isnan(few.er[[0, -1]]).tolist() == [False, True]
 
 
 def test_multinormality_follows_its_formula():
@@ -117,11 +122,12 @@ def test_multinormality_follows_its_formula():
         )
         ** 2
     )
-    assert_allclose(result.distances, np.sort(squares[:, 0]))
-    assert_allclose(result.quantiles, chi2.ppf((np.arange(len(X)) + 0.5) / len(X), 4))
-    drawn = result.figure.axes[0].lines[0].get_xydata()
-    plt.close(result.figure)
-    assert_array_equal(drawn.T, [result.quantiles, result.distances])
+    assert_allclose(result[:, 1], np.sort(squares[:, 0]))
+    assert_array_equal(result[:, 0], squares[:, 0].argsort() + 1)
+    assert_allclose(result[:, 2], chi2.ppf((np.arange(len(X)) + 0.5) / len(X), 4))
+    drawn = plt.gcf().axes[0].lines[0].get_xydata()
+    plt.close()
+    assert_array_equal(drawn.T, result.T[[2, 1]])
 
 
 def test_svm_fields_give_the_distance():

@@ -4,7 +4,7 @@ import subprocess
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from recordings import CASES, as_version_3, recorded, without_column
+from recordings import CASES, recorded, without_column
 from scipy.io import loadmat, savemat
 from sklearn.datasets import load_wine
 
@@ -131,15 +131,18 @@ def test_a_model_without_its_constant_column_predicts(reloaded):
     assert_allclose(tb.plsdapred(wide, model).yc, tb.plsdafit(X, Y, 2, "scal", "bayes").yc)
 
 
-@pytest.mark.parametrize("rule", ["bayes", "max"])
-def test_a_version_3_model_predicts_by_its_own_rule(rule, reloaded, tmp_path):
-    new = tb.plsdafit(X, Y, 1, "auto", rule, 1)
-    old = reloaded(as_version_3(new))
-    assert (old.class_calc != new.class_calc).any() == (rule == "max")
-    assert_array_equal(tb.plsdapred(X, old).class_pred, old.class_calc)
-    assert_allclose(tb.plsdaroc(old, 0).auc, tb.plsdaroc(new, 0).auc)
-    cc.save_model(tb.to_native(old), tmp_path / "model")
-    assert [c or 0 for c in cc.load_model(tmp_path / "model").assign(X)] == [*old.class_calc]
+@pytest.mark.parametrize("version", ["31", "50", "53"])
+def test_the_models_of_older_versions_predict_and_convert(version, tmp_path):
+    case = recorded(f"version_{version}")
+    tb.assert_same(tb.plsdapred(case.Xt, case.model), case.pred)
+    assert_allclose(tb.pca_project(case.X, case.pc).Tpred, case.pc.T, atol=1e-12)
+    assert_allclose(tb.dapred(case.X, case.da).S, case.da.S, atol=1e-9)
+    assert tb.plsdaroc(case.mx, 0).auc.min() > 0.8
+    for name, predict in (("model", tb.plsdapred), ("mx", tb.plsdapred), ("da", tb.dapred)):
+        assert_array_equal(predict(case.X, case[name]).class_pred, case[name].class_calc)
+        cc.save_model(tb.to_native(case[name]), tmp_path / "model")
+        assigned = cc.load_model(tmp_path / "model").assign(case.X)
+        assert [c or 0 for c in assigned] == [*case[name].class_calc]
 
 
 def test_a_version_5_0_model_is_known_by_its_assignments():

@@ -3,7 +3,7 @@ from copy import deepcopy
 import numpy as np
 import pandas as pd
 import pytest
-from recordings import as_version_3, recorded, without_column
+from recordings import recorded, without_column
 from sklearn.datasets import load_wine
 
 from chemclass import toolbox as tb
@@ -173,13 +173,12 @@ def test_structs_are_found_inside_structs_and_cells_among_other_data_sets(tmp_pa
     assert named(tb.parity(first), "DIFFERS") == ["model.cv.yc"]
 
 
-@pytest.mark.parametrize("name", ["plsda_main_cent_max", "plsda_named_auto_bayes"])
-def test_version_3_models(name):
-    workspace = recorded(name, "model", "Xtrain")
-    workspace.model = as_version_3(workspace.model)
+@pytest.mark.parametrize(("name", "field"), [("model", "qlim"), ("mx", "thr"), ("pc", "tlim")])
+def test_version_3_models(name, field):
+    workspace = recorded("version_31", name, "X")
     assert tb.parity(workspace).passed
-    workspace.model.set.thr[0] += 1e-3
-    assert named(tb.parity(workspace), "DIFFERS") == ["model.set.thr"]
+    workspace[name].set[field] *= 1.001
+    assert named(tb.parity(workspace), "DIFFERS") == [f"{name}.set.{field}"]
 
 
 def test_the_old_max_rule_is_the_largest_response_in_validation_too():

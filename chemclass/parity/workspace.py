@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import product
+from os import PathLike
 from os.path import commonprefix
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from chemclass.toolbox.arguments import Classes
+from chemclass.toolbox.da import chi_square_quantiles
+from chemclass.toolbox.files import load
 from chemclass.toolbox.measures import calc_class_string
-from chemclass.toolbox.stored import model_type, settings_of, stored_names
+from chemclass.toolbox.stored import model_type, settings_of, stored_labels
 from chemclass.toolbox.structs import Struct
 
 
@@ -40,17 +43,38 @@ def kind_of(value: Any) -> str | None:
     fields = value.keys()
     if fields & {"class_calc", "exp_var"} and ("type" in fields or settings_of(value)):
         return "model"
+    if fields == {"er", "ner", "not_ass"}:
+        return "selection"
     if "cv_type" in settings_of(value):
         return "cv" if "class_param" in fields else "selection" if "er" in fields else None
     # A user's own struct may hold assignments too, beside the toolbox's structs.
-    if "class_pred" in fields and not any(isinstance(item, Struct) for item in value.values()):
+    inner = {name for name in fields if isinstance(value[name], Struct)}
+    if "class_pred" in fields and inner <= {"modelpca"}:
         return "pred"
     return "class_param" if "conf_mat" in value else None
 
 
+def normality_struct(table: Any) -> Struct:
+    """Name the columns of `damultinormality`'s matrix. The order of equal distances is free."""
+    rows, distances, quantiles = table.T
+    return Struct(distance=distances[rows.argsort()], sorted=distances, quantile=quantiles)
+
+
+def _is_normality_table(value: Any) -> bool:
+    """Recognise row numbers in the first column, and χ² quantiles in most of the third."""
+    if not isinstance(value, np.ndarray) or value.shape[1:] != (3,) or value.dtype.kind != "f":
+        return False
+    n = len(value)
+    if n < 3 or not np.array_equal(np.sort(value[:, 0]), np.arange(1, n + 1)):
+        return False
+    # The median of χ² is about 2/3 below its degrees of freedom.
+    quantiles = chi_square_quantiles(n, np.round(np.median(value[:, 2]) + 2 / 3))
+    return bool(np.isclose(quantiles, value[:, 2]).mean() > 0.5)
+
+
 def own_classes(model: Struct) -> Any:
     """Give the class vector that a model was fitted to, as text if it was text; or None."""
-    settings, names = settings_of(model), stored_names(model)
+    settings, names = settings_of(model), stored_labels(model)
     if np.size(settings.get("class_string", ())):
         return settings.class_string
     if "class" not in settings:
@@ -90,6 +114,8 @@ class Workspace:
             self.gather(path, value.select_dtypes("number").to_numpy())
             for name, column in value.items():
                 self.gather(f"{path}.{name}", column.to_numpy())
+        elif _is_normality_table(value):
+            self.structs.append(Found(path, normality_struct(value), "normality"))
         elif isinstance(value, float):
             self.arrays.append(Named(path, np.array([value])))
         elif isinstance(value, np.ndarray | list):
@@ -125,7 +151,7 @@ class Workspace:
         """Give the pairs of X and class that a struct could have come from, likeliest first."""
         source = found if found.kind == "model" else found.owner
         X, y = _own_data(source) if source else (_ABSENT, _ABSENT)
-        needs_classes = "exp_var" not in found.struct
+        needs_classes = found.struct.keys().isdisjoint({"exp_var", "quantile"})
         if X.value is not None and (y.value is not None or not needs_classes):
             yield X, y
             return
@@ -151,6 +177,14 @@ class Workspace:
         yield from product(tables, vectors)
 
 
+def models_in(path: str | PathLike[str]) -> dict[str, Struct]:
+    """Give the classifiers in a .mat file, by their paths in the workspace."""
+    space = Workspace()
+    for name, value in load(path).items():
+        space.gather(name, value)
+    return {model.path: model.struct for model in space.models() if "class_calc" in model.struct}
+
+
 def _nearest(items: Iterable[Placed], path: str) -> list[Placed]:
     # These are paths of variables, not of files, so comparing characters is meant.
     return sorted(items, key=lambda item: -len(commonprefix([item.path, path])))  # noqa: RUF071
@@ -172,9 +206,7 @@ def _own_data(model: Found) -> tuple[Named, Named]:
 def _could_be_classes(array: Named) -> bool:
     if array.value.ndim == 1:
         with suppress(ValueError, TypeError):
-            return bool(
-                Classes.read(array.value, len(array.value)).numbers.max() < len(array.value)
-            )
+            return len(Classes.read(array.value, len(array.value)).used) < len(array.value)
     return False
 
 
