@@ -1,69 +1,34 @@
 """The examples in the README, the docs and the notebooks run, and print what they show."""
 
-import doctest
 import re
-import shlex
+import runpy
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import matplotlib.pyplot as plt
 import nbformat
-import numpy as np
-import pandas as pd
 import pytest
 from nbclient import NotebookClient
-from scipy.io import savemat
-from sklearn.datasets import load_wine
-
-from chemclass import toolbox
-from chemclass.cli import main
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("docs/tasks/*.md"))]
+EXAMPLES = runpy.run_path(str(ROOT / "docs" / "examples.py"))
 
 
-@pytest.fixture
-def example_files(tmp_path, monkeypatch):
-    """Move to a folder with the files that the examples name."""
-    monkeypatch.chdir(tmp_path)
-    X, codes = load_wine(return_X_y=True, as_frame=True)
-    wines = X.assign(Cultivar=np.array(["Barolo", "Grignolino", "Barbera"])[codes])
-    wines[::2].to_csv("wines.csv", index=False)
-    wines[1::2].to_excel("new_wines.xlsx", index=False)
-    X, numbers = X.to_numpy(), codes.to_numpy() + 1.0
-    halves = {"train": np.s_[::2], "test": np.s_[1::2]}
-    savemat(
-        "wines.mat",
-        {
-            f"{n}{half}": v[rows]
-            for half, rows in halves.items()
-            for n, v in (("X", X), ("class_", numbers))
-        },
-    )
-    cv = toolbox.plsdacv(X, numbers, 2, "auto", "vene", 5, "bayes")
-    exported = pd.DataFrame(cv.yc, columns=["yc1", "yc2", "yc3"])
-    exported.assign(**{"class": codes + 1, "class_pred": cv.class_pred}).to_csv(
-        "exported.csv", index=False
-    )
-    yield
-    plt.close("all")
+@pytest.fixture(scope="module")
+def example_files(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("examples")
+    EXAMPLES["write_files"](folder)
+    return folder
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_examples_run(page, example_files):
+def test_examples_run(page, example_files, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(example_files, tmp_path / "files"))
     names = {}
-    text = page.read_text(encoding="utf-8")
-    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", text, re.DOTALL | re.MULTILINE):
-        if language == "python":
-            exec(code, names)
-        elif language == "pycon":
-            example = doctest.DocTestParser().get_doctest(code, names, page.name, str(page), 0)
-            assert not doctest.DocTestRunner().run(example, clear_globs=False).failed
-            names = example.globs
-        elif language == "console":
-            for line in re.findall(r"^\$ chemclass (.*)", code, re.MULTILINE):
-                assert main(shlex.split(line, comments=True)) == 0, line
+    for language, code in EXAMPLES["BLOCK"].findall(page.read_text(encoding="utf-8")):
+        assert EXAMPLES["run_block"](language, code, names), code
 
 
 def test_a_step_and_a_method_can_be_added_as_shown(tmp_path):

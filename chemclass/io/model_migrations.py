@@ -5,6 +5,9 @@ from typing import Any
 _RECORD_TAGS = {"Pca": "components"}
 # Parameters that came later, with the values that describe those models.
 _SETTINGS_OF_VERSION_1: dict[str, dict[str, Any]] = {
+    "backprop": {"initial_weights": "normal"},
+    "cart": {"priors": "proportional"},
+    "svm": {"priors": "proportional", "multiclass": "rest"},
     "simca": {"limits": "training"},
     "uneq": {"limits": "training"},
 }

@@ -54,9 +54,10 @@ def plot_tree(model: "CART", ax: AxLike = None, *, max_depth: int = 4) -> "Axes"
     for node, point in places.items():
         counts, column = tree.counts[node], tree.variable[node]
         if node in ends:
-            color, label = class_color(counts.argmax()), model.classes_[counts.argmax()]
+            winner = int(tree.masses[node].argmax())
+            color, label = class_color(winner), model.classes_[winner]
             text = label_text(label if isinstance(label, str) else f"class {label}", 13, 2)
-            text += f"\n{counts.max():.0f} of {counts.sum():.0f}" + "\n(splits further)" * int(
+            text += f"\n{counts[winner]:.0f} of {counts.sum():.0f}" + "\n(splits further)" * int(
                 column >= 0
             )
             face = 0.8 + 0.2 * np.array(to_rgb(color))

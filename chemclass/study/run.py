@@ -76,7 +76,7 @@ def _model_and_search(study: Study, train: Dataset) -> tuple[Classifier, dict[st
     """Give the model and, if anything is left to choose, the arguments of its search."""
     model, grid = build_model(study, train), dict[str, Any]()
     tuned = model.tuned_parameter
-    is_open = tuned not in (None, *study.given())
+    is_open = tuned not in (None, *study.given()) and not model.slow_to_tune
     if study.max_components and not (is_open and tuned == "n_components"):
         reason = " does not apply, as no components are being chosen."
         raise InputError(Argument("max_components"), reason)

@@ -143,6 +143,7 @@ class Selection(Printed):
 
     def summary(self) -> Summary:
         names = list(dict.fromkeys(name for settings in self.candidates for name in settings))
+        names = [n for n in names if len({shown(c.get(n)) for c in self.candidates}) > 1] or names
         figures = zip(self.statistics[self.criterion], self.ner, self.not_ass, strict=True)
         rows = [
             [*(shown(settings.get(name, "")) for name in names), *map(format_number, numbers)]
