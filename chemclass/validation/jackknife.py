@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 from scipy.special import stdtrit
 
 from chemclass.algebra.arrays import Floats
+from chemclass.docstrings import documented
+from chemclass.errors import InputError, named
 from chemclass.inputs import generator
 from chemclass.measures import Interval, Printed, Summary, format_interval, format_number
 from chemclass.measures.checks import check_positive
@@ -24,9 +26,27 @@ if TYPE_CHECKING:
 _PRINTED_VARIABLES = 10
 
 
+@documented()
 @dataclass(frozen=True, eq=False, repr=False)
 class Jackknife(Printed):
-    """The whole model's `coefficients` (variables, classes) and `vip`, with their intervals."""
+    """A PLS-DA model's coefficients and VIP, with their jack-knife intervals.
+
+    Attributes
+    ----------
+    variables : list of str
+        The variables that the model's steps keep.
+    coefficients : ndarray of shape (n_variables, n_classes)
+    vip : ndarray of shape (n_variables,)
+        Both of the model that is fitted to all rows.
+    coefficient_interval, vip_interval : Interval
+        Their `low` and `high` ends, in the same shapes.
+
+    Examples
+    --------
+    {wines}
+    >>> cc.jackknife(cc.PLSDA(2), X, y).coefficient_interval.low.shape
+    (13, 3)
+    """
 
     method: str
     confidence: float
@@ -50,6 +70,13 @@ class Jackknife(Printed):
         )
 
     def to_frame(self) -> "pd.DataFrame":
+        """Give the estimates and intervals as a table.
+
+        Returns
+        -------
+        DataFrame
+            A row per variable: its VIP and each class's coefficient, with their intervals.
+        """
         import pandas as pd
 
         columns = dict(
@@ -61,13 +88,26 @@ class Jackknife(Printed):
                 columns[f"{name} {label}"] = table[:, g]
         return pd.DataFrame(columns, index=pd.Index(self.variables, name="variable"))
 
+    @documented()
     def plot(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
-        """Draw VIP and coefficients with their intervals; see `chemclass.plots.plot_jackknife`."""
+        """Draw the VIP and each class's coefficients, with their intervals.
+
+        Parameters
+        ----------
+        {axes}
+        **options
+            For `chemclass.plots.plot_jackknife`.
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+        """
         from chemclass.plots import plot_jackknife
 
         return plot_jackknife(self, axes, **options)
 
 
+@documented()
 def jackknife(
     model: Any,
     X: Any,
@@ -83,9 +123,26 @@ def jackknife(
     The variance is (k − 1)/k times the squared deviations of the folds' values from their mean,
     and the interval is the whole model's value ± t(k − 1) standard errors.
 
-    >>> from chemclass import PLSDA
-    >>> from sklearn.datasets import load_wine
-    >>> jackknife(PLSDA(2), *load_wine(return_X_y=True)).vip_interval.low.shape
+    Parameters
+    ----------
+    model : PLSDA, OPLSDA or SparsePLSDA
+        Alone, or after chemclass's steps. It is copied, and stays as it is.
+    {X}
+    {y}
+    {cv}
+    {groups}
+    confidence : float, default=0.95
+        The level of the intervals.
+    {random_state}
+
+    Returns
+    -------
+    Jackknife
+
+    Examples
+    --------
+    {wines}
+    >>> cc.jackknife(cc.PLSDA(2), X, y).vip_interval.low.shape
     (13,)
     """
     check_positive("confidence", confidence, below=1)
@@ -98,11 +155,12 @@ def jackknife(
     data = Data.of(model, X, y, groups)
     plan = make_plan(cv, data, generator(random_state))
     if plan.fold_of_row is None:
-        raise ValueError("The jack-knife needs each row held out once: pass a number as cv.")
+        said = "The jack-knife needs each row held out once: pass a number as "
+        raise InputError(said, named("cv"), ".")
 
     def estimates(part: Data) -> tuple[Floats, Any]:
         """A variable that a step drops has no coefficient and no importance."""
-        fitted: Any = as_model(adapted.fitted(part.X, part.labels, part.groups))
+        fitted: Any = as_model(adapted.fitted(part.X, part.labels, part.fit_groups))
         table = np.zeros((fitted.n_features_in_, len(data.classes) + 1))
         kept = np.s_[:] if fitted.steps_.kept is None else fitted.steps_.kept
         table[kept] = np.column_stack([fitted.coefficients_, fitted.vip_])

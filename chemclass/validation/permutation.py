@@ -1,15 +1,17 @@
 """The permutation test: could labels that mean nothing have done as well?"""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold, StratifiedKFold
 
 from chemclass.algebra.arrays import Floats, Ints, pieces
+from chemclass.docstrings import documented
+from chemclass.errors import named
 from chemclass.inputs import generator, whole_number
 from chemclass.measures import Printed, Summary, format_number
 from chemclass.models.protocol import Adapted, adapt
@@ -33,17 +35,35 @@ if TYPE_CHECKING:
 
     from chemclass.plots.style import AxesArray, AxesLike
 
-# With fewer labellings than this within the folds, p-values would be needlessly coarse.
+Result = TypeVar("Result")
+# With fewer permutations than this within the folds, p-values would be needlessly coarse.
 _ENOUGH_LABELLINGS = 10_000
 _ATTEMPTS = 100
 
 
+@documented()
 @dataclass(frozen=True, eq=False, repr=False)
 class PermutationTest(Printed):
-    """Observed statistics, their null distributions and p-values, each a dict by name.
+    """A validation's statistics, and what shuffled labels make of them.
 
-    The names are "error_rate", "nmc" and "auc" (the mean over classes) and, for responses on the
-    0/1 scale, "q2" and "dq2" (pooled over classes). Unassigned samples count as errors.
+    Each attribute is a dict by statistic: "error_rate", "nmc" (the number misclassified) and "auc"
+    (the mean over classes) and, for responses on the 0/1 scale, "q2" and "dq2" (pooled over
+    classes). Unassigned samples count as errors.
+
+    Attributes
+    ----------
+    observed : dict of float
+        With the true labels.
+    null : dict of ndarrays of shape (n_permutations,)
+        With each permutation.
+    pvalue : dict of float
+        (k + 1) / (N + 1), where k of the N permutations did at least as well.
+
+    Examples
+    --------
+    {wines}
+    >>> cc.permutation_test(cc.PLSDA(2), X, y, n_permutations=19).null["auc"].shape
+    (19,)
     """
 
     method: str
@@ -53,6 +73,7 @@ class PermutationTest(Printed):
 
     @property
     def n_permutations(self) -> int:
+        """The number of permutations."""
         return len(self.null["nmc"])
 
     @property
@@ -87,14 +108,33 @@ class PermutationTest(Printed):
         )
 
     def to_frame(self) -> "pd.DataFrame":
+        """Give the test as a table.
+
+        Returns
+        -------
+        DataFrame
+            A row per statistic, with `observed`, `null_mean` and `pvalue`.
+        """
         import pandas as pd
 
         means = {name: values.mean() for name, values in self.null.items()}
         columns = {"observed": self.observed, "null_mean": means, "pvalue": self.pvalue}
         return pd.DataFrame(columns).rename_axis("statistic")
 
+    @documented()
     def plot(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
-        """Draw each statistic's histogram; see `chemclass.plots.plot_permutation`."""
+        """Draw each statistic's histogram over the permutations, with the observed value.
+
+        Parameters
+        ----------
+        {axes}
+        **options
+            For `chemclass.plots.plot_permutation`, such as `statistics="auc"`.
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+        """
         from chemclass.plots import plot_permutation
 
         return plot_permutation(self, axes, **options)
@@ -115,27 +155,64 @@ class _Procedure:
         (found,), *_ = self.inner.predict(self.data, labellings, [(plan, self.inner_seed)], 1)
         return Tally.of(found.predictions, labellings[:, plan.rows], STATISTICS)
 
-    def tally_shuffled(self, shuffler: Shuffler, count: int, folds: Any, seed: int) -> Tally:
-        """Validate `count` labellings on a fixed plan, or one on folds cut for it from a `cv`."""
-        rng = np.random.default_rng(seed)
-        # The true labels left a member of each class to train on, so these must do that too.
-        for _ in range(_ATTEMPTS):
-            labellings = shuffler.draw(count, rng)
-            with suppress(SmallClassError):
-                if isinstance(folds, Plan):
-                    return self.tally(labellings, folds)
-                return self.tally(
-                    labellings, make_plan(folds, self.data.relabelled(labellings[0]), rng)
-                )
-        raise SmallClassError(
-            "With shuffled labels these folds keep holding out a whole class. "
-            "Pass a number of folds as cv, and leave inner_cv out."
-        )
+
+def on_permutations(
+    measure: Callable[[Ints, Plan], Result],
+    data: Data,
+    cv: Any,
+    plan: Plan,
+    n_permutations: int,
+    batch: int,
+    rng: np.random.Generator,
+    n_jobs: int | None,
+) -> list[Result]:
+    """Give `measure(labels, folds)` for runs of permuted labels (permutations, rows).
+
+    A run has up to `batch` permutations if they can keep the plan's folds, and otherwise one.
+    """
+    shuffler, keeps_folds = _shuffling(cv, plan, data)
+    folds, batch = (plan, batch) if keeps_folds else (cv, 1)
+    tasks = [
+        (measure, data, shuffler, run.stop - run.start, folds, int(rng.integers(2**63)))
+        for run in pieces(n_permutations, 1, batch)
+    ]
+    return run_tasks(_measure_shuffled, tasks, n_jobs, "batch" if batch > 1 else "permutation")
+
+
+def batch_size(data: Data, lines: Sequence[Line]) -> int:
+    """Give how many permutations are best validated at once."""
+    floats_each = len(data) * len(data.classes) * max(10, *(line.size for line in lines))
+    return RESPONSE_BUDGET // floats_each if all(line.model.batches for line in lines) else 1
+
+
+def _measure_shuffled(
+    measure: Callable[[Ints, Plan], Result],
+    data: Data,
+    shuffler: Shuffler,
+    count: int,
+    folds: Any,
+    seed: int,
+) -> Result:
+    """Measure `count` permutations on a fixed plan, or one on folds cut for it from a `cv`."""
+    rng = np.random.default_rng(seed)
+    # The true labels left a member of each class to train on, so these must do that too.
+    for _ in range(_ATTEMPTS):
+        labels = shuffler.draw(count, rng)
+        with suppress(SmallClassError):
+            if isinstance(folds, Plan):
+                return measure(labels, folds)
+            return measure(labels, make_plan(folds, data.relabelled(labels[0]), rng))
+    raise SmallClassError(
+        "With shuffled labels these folds keep holding out a whole class. Pass a number of folds "
+        "as ",
+        named("cv"),
+        ", and leave inner_cv out.",
+    )
 
 
 def _shuffling(cv: Any, plan: Plan, data: Data) -> tuple[Shuffler, bool]:
     """Give the way to shuffle, and whether it keeps the plan's folds or needs them cut again."""
-    free = Shuffler(data.codes, data.units)
+    free = Shuffler(data.codes, plan.units)
     if plan.fold_of_row is None:
         if isinstance(cv, PredefinedSplit) or not hasattr(cv, "split"):
             raise ValueError(
@@ -146,7 +223,7 @@ def _shuffling(cv: Any, plan: Plan, data: Data) -> tuple[Shuffler, bool]:
     if len(plan.folds) == len(free.table):
         # Leaving one sample out owes nothing to the labels.
         return free, True
-    within = Shuffler(data.codes, data.units, plan.fold_of_row)
+    within = Shuffler(data.codes, plan.units, plan.fold_of_row)
     # Other folds, such as venetian blinds, can be stratified by the mere order of the rows.
     stratifies = plan.dealt or isinstance(cv, StratifiedKFold | StratifiedGroupKFold)
     if stratifies and within.log_count() < np.log(_ENOUGH_LABELLINGS):
@@ -154,6 +231,7 @@ def _shuffling(cv: Any, plan: Plan, data: Data) -> tuple[Shuffler, bool]:
     return within, True
 
 
+@documented()
 def permutation_test(
     model: Any,
     X: Any,
@@ -177,17 +255,40 @@ def permutation_test(
 
     Parameters
     ----------
-    groups : (samples,), optional
-        Labels move between whole groups, or within a group that spans classes.
-    double : bool
-        Test one repeat of `double_cross_validate`, whose arguments then apply; giving any of them,
-        or a `Search`, implies it. Use this whenever the components were chosen on these data.
+    {model}
+    {X}
+    {y}
+    {cv}
+    groups : array-like of shape (n_samples,) or "none", default=None
+        Marks replicates, as in `cross_validate`. Labels move between whole groups, or within a
+        group that spans classes.
+    n_permutations : int, default=999
+        The least p that can be reached is 1 / (n_permutations + 1).
+    {random_state}
+    double : bool, default=False
+        Test one repeat of `double_cross_validate`. Use this whenever settings were chosen on these
+        data. Any of the next seven arguments implies it, as does a `Search` as the model.
+    {grid}
+    inner_cv : int or splitter, default=None
+        The folds that choose the settings; by default the other outer folds.
+    {max_components}
+    {criterion}
+    {one_se}
+    parameter : str, default=None
+        The one parameter to choose, in place of a `grid`.
+    values : list, default=None
+        Its values to try.
+    {n_jobs}
+
+    Returns
+    -------
+    PermutationTest
+        The observed statistics, their null distributions and the p-values.
 
     Examples
     --------
-    >>> from chemclass import PLSDA
-    >>> from sklearn.datasets import load_wine
-    >>> permutation_test(PLSDA(2), *load_wine(return_X_y=True), n_permutations=99).pvalue["auc"]
+    {wines}
+    >>> cc.permutation_test(cc.PLSDA(2), X, y, n_permutations=99).pvalue["auc"]
     0.01
     """
     n_permutations = whole_number("n_permutations", n_permutations)
@@ -205,24 +306,14 @@ def permutation_test(
     rng = generator(random_state)
     plan = make_plan(cv, data, rng)
     procedure = _Procedure(model, treated, inner, int(rng.integers(2**63)))
-    shuffler, keeps_folds = _shuffling(cv, plan, data)
     observed = procedure.tally(data.codes[None], plan)
-
-    batched = keeps_folds and all(line.model.batches for line in lines)
-    batched &= not inner or inner.reuses(plan)
-    floats_each = len(data) * len(data.classes) * max(10, *(line.size for line in lines))
-    tasks = [
-        (shuffler, run.stop - run.start, plan if keeps_folds else cv, int(rng.integers(2**63)))
-        for run in pieces(n_permutations, floats_each, RESPONSE_BUDGET if batched else 1)
-    ]
-    unit = "batch" if batched else "permutation"
-    parts = [
-        tally.statistics() for tally in run_tasks(procedure.tally_shuffled, tasks, n_jobs, unit)
-    ]
+    batch = batch_size(data, lines) if not inner or inner.reuses(plan) else 1
+    tallies = on_permutations(procedure.tally, data, cv, plan, n_permutations, batch, rng, n_jobs)
+    parts = [tally.statistics() for tally in tallies]
     figures = {k: float(v[0, 0]) for k, v in observed.statistics().items() if not np.isnan(v[0, 0])}
     return PermutationTest(
         f"double cross-validation, {inner.describe(plan)}" if inner else plan.description,
         figures,
         {name: np.concatenate([part[name][:, 0] for part in parts]) for name in figures},
-        plan.auc_notes(data, observed.follows_shares),
+        plan.notes + plan.auc_notes(data, observed.follows_shares),
     )

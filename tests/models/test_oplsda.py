@@ -63,7 +63,7 @@ def test_a_search_chooses_the_orthogonal_count_as_pls_da_would():
 
 def test_errors_speak_of_this_method():
     for call in (OPLSDA().fit, lambda *data: cc.cross_validate(OPLSDA(), *data)):
-        with pytest.raises(UnsuitableError, match="have 3. Use PLS-DA"):
+        with pytest.raises(UnsuitableError, match=r"have 3\. Use PLS-DA"):
             call(*table("three"))
     with pytest.raises(UnsuitableError, match="n_orthogonal=39 is too many for 40 samples"):
         OPLSDA(39).fit(X, y)
