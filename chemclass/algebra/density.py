@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from chemclass.algebra.arrays import Floats, Ints, Preparation, pieces, ratio_or_zero
+from chemclass.algebra.arrays import Floats, Preparation, pieces, ratio_or_zero
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.scaling import Scaling
 from chemclass.storage import stored
@@ -23,12 +23,13 @@ def _coordinates(scaled: Floats, pca: Pca | None) -> Floats:
     return scaled if pca is None else np.vecdot(scaled[:, None], pca.loadings.T.copy())
 
 
-@stored("density", "preprocessing pca points sd smoothings")
+@stored("density", "preprocessing pca points sd smoothings borders")
 @dataclass(frozen=True, eq=False)
 class Density:
     """Kernels at `points`, the scaled rows or their PCA scores, of width smoothing × `sd`.
 
-    A column that is constant within the class has no width, and is left out.
+    A column that is constant within the class has no width, and is left out. For each smoothing,
+    `borders` may hold the depth that best parts the class from the others.
     """
 
     preprocessing: Preparation
@@ -36,6 +37,7 @@ class Density:
     points: Floats
     sd: Floats
     smoothings: Floats
+    borders: Floats | None = None
 
     @classmethod
     def around(
@@ -63,29 +65,14 @@ class Density:
 
     def log_sums(self, X: Floats) -> Floats:
         """Give the log of the sum of the kernels at raw rows, each with a peak of 1."""
-        return self._log_sums(_coordinates(self.preprocessing.apply(X), self.pca), None)[0]
-
-    def left_out(self, groups: Ints) -> Floats:
-        """Give the log density at each point without its group, and without copies of it.
-
-        A point that has no other left is dropped.
-        """
-        sums, counts = self._log_sums(self.points, groups)
-        return sums[:, counts > 0] - np.log(counts[counts > 0]) + self.log_heights
-
-    def _log_sums(self, queries: Floats, groups: Ints | None) -> tuple[Floats, Ints]:
         from scipy.spatial.distance import cdist
 
         factor = ratio_or_zero(1.0, self.sd)
         points = self.points * factor
+        queries = _coordinates(self.preprocessing.apply(X), self.pca) * factor
         sums = np.empty((len(self.smoothings), len(queries)))
-        counts = np.full(len(queries), len(points))
         for rows in pieces(len(queries), len(points), _BLOCK):
-            squares = cdist(queries[rows] * factor, points, "sqeuclidean")
-            if groups is not None:
-                own = (groups[rows, None] == groups) | (squares == 0)
-                counts[rows] -= own.sum(axis=1)
-                squares[own & (counts[rows, None] > 0)] = np.inf
+            squares = cdist(queries[rows], points, "sqeuclidean")
             nearest = squares.min(axis=1)
             squares -= nearest[:, None]
             kernels = np.empty_like(squares)
@@ -93,7 +80,15 @@ class Density:
                 np.multiply(squares, rate, out=kernels)
                 np.exp(np.maximum(kernels, _LEAST_EXPONENT, out=kernels), out=kernels)
                 total[rows] = np.log(kernels.sum(axis=1)) + rate * nearest
-        return sums, counts
+        return sums
+
+    def depths(self, X: Floats) -> Floats:
+        """Give how far the log density lies below a kernel's peak, as smoothings × rows.
+
+        Like a squared distance, this is at least 0, and does not depend on the units.
+        """
+        depths: Floats = np.maximum(np.log(len(self.points)) - self.log_sums(X), 0)
+        return depths
 
 
 def percentile_neighbours(potentials: Floats, percentile: float) -> tuple[Floats, Floats, float]:

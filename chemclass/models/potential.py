@@ -1,17 +1,21 @@
 """Potential functions."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, first_largest
 from chemclass.algebra.density import Density, percentile_neighbours
+from chemclass.algebra.limits import held_out_limit
 from chemclass.algebra.pca import Pca
+from chemclass.docstrings import documented
 from chemclass.errors import Argument, InputError
+from chemclass.measures import balanced_threshold, sweep_rates
 from chemclass.measures.checks import check_positive
-from chemclass.models.class_model import ClassModel
-from chemclass.models.reduction import Components, check_components
+from chemclass.models.class_model import DEFAULT_ALPHA, ClassModel
+from chemclass.models.reduction import N_COMPONENTS, Components, check_components
 from chemclass.steps.chain import RowTreatment
 from chemclass.storage import stored
 
@@ -35,29 +39,38 @@ def check_percentile(name: str, value: Any) -> None:
 
 
 @stored("potential")
+@documented(n_components=N_COMPONENTS)
 class PotentialFunctions(ClassModel[Density]):
     """Potential functions: a Gaussian kernel density of each class, which accepts where it is high.
 
+    Without `alpha` or `percentile`, the other classes help to decide. Each class gets a border,
+    where held-out sensitivity and specificity meet. For a `target`, that is the threshold.
+    Otherwise each class's threshold passes 95% of its held-out members, and a sample that passes
+    several goes to the class within whose border it lies deepest.
+
     Parameters
     ----------
-    smoothing : float
+    smoothing : float, default=1.0
         The kernels' width, in standard deviations of each variable or score within the class.
-    n_components : int, "auto" or None
-        Work on so many of the class's PCA scores. "auto" takes those of the first 10 whose
-        eigenvalue is above the mean. None works on the scaled variables themselves.
-    scaling, row_treatment, target
-        As for `SIMCA`.
-    alpha : float, optional
-        The share of new members to reject, estimated from leave-one-out potentials. By default the
-        threshold is the toolbox's; if there are no other samples, alpha is 0.05.
-    percentile : float
-        Places the toolbox's threshold, which accepts this percentage of the training members. Each
-        of them stands on its own kernel, so fewer new members are accepted.
+    {n_components}
+    {scaling}
+    {row_treatment}
+    target : class label, default=None
+        The one class to model. By default every class gets a model.
+    alpha : float, default=None
+        The share of new members that each class rejects, as estimated from its held-out members.
+        Other classes then play no part. If there are none, the default is 0.05.
+    percentile : float, default=None
+        Use the toolbox's threshold, which accepts this percentage of the training members, such as
+        95. Each of them stands on its own kernel, so far fewer new members are accepted.
 
     Attributes
     ----------
-    class_models_ : list of Density
-    thresholds_ : (classes,)
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels, or the target and "not" the target.
+    class_models_ : list
+        Each modelled class's density, with its kernels at `points`.
+    thresholds_ : ndarray of shape (n_classes,)
         On the scale of the responses, which are the natural logarithms of the potentials.
 
     References
@@ -66,6 +79,7 @@ class PotentialFunctions(ClassModel[Density]):
 
     Examples
     --------
+    >>> from chemclass import PotentialFunctions
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
     >>> PotentialFunctions(target=0, alpha=0.05).fit(X[1:], y[1:]).assign(X[[0, 177]]).tolist()
@@ -84,12 +98,12 @@ class PotentialFunctions(ClassModel[Density]):
     def __init__(
         self,
         smoothing: float = 1.0,
-        n_components: Components = "auto",
+        n_components: Components = None,
         scaling: str = "auto",
         row_treatment: RowTreatment = "none",
         target: Any = None,
         alpha: float | None = None,
-        percentile: float = 95.0,
+        percentile: float | None = None,
     ) -> None:
         self.smoothing = smoothing
         self.n_components = n_components
@@ -102,7 +116,8 @@ class PotentialFunctions(ClassModel[Density]):
     def check_settings(self) -> None:
         super().check_settings()
         check_smoothing("smoothing", self.smoothing)
-        check_percentile("percentile", self.percentile)
+        if self.percentile is not None:
+            check_percentile("percentile", self.percentile)
         check_components(self.n_components)
 
     def _learn_class(
@@ -116,15 +131,37 @@ class PotentialFunctions(ClassModel[Density]):
     ) -> tuple[Density, Floats]:
         for value in values:
             check_smoothing("smoothing", value)
-        members = X[member]
+        members, own = X[member], None if groups is None else groups[member]
+        density = self._density(members, np.array(values, dtype=float), subject)
+        if alpha is not None or self.percentile is not None:
+            return density, self._thresholds(density, members, own, alpha, subject)
+        depths, n_samples = self._held_out_depths(density, members, own, subject)
+        limits = np.array(list(map(_balanced_limit, depths, density.depths(X[~member]))))
+        if self.target is None:
+            density = replace(density, borders=limits)
+            limits = held_out_limit(depths, DEFAULT_ALPHA, n_samples)
+        return density, density.log_heights[:, 0] - limits
+
+    def _density(self, members: Floats, smoothings: Floats, subject: str) -> Density:
         preprocessing, scaled = self._new_preprocessing(members)
-        pca = self._learn_pca(scaled, subject)
-        density = Density.learn(scaled, preprocessing, pca, np.array(values, dtype=float))
+        density = Density.learn(scaled, preprocessing, self._learn_pca(scaled, subject), smoothings)
         if not density.sd.any():
             raise RankError(f"No variable varies in {subject}. Add samples or variables that do.")
-        return density, self._thresholds(
-            density, members, None if groups is None else groups[member], alpha, subject
-        )
+        return density
+
+    def _held_out_depths(
+        self, density: Density, members: Floats, groups: Ints | None, subject: str
+    ) -> tuple[Floats, int]:
+        """Refit the scaling and the PCA too, which otherwise favour the members that they saw."""
+        inner = self._unfitted_copy(_names_=self._names_)
+        if density.pca is not None:
+            inner.n_components = density.pca.loadings.shape[1]
+
+        def measure(train: Floats, held_out: Floats) -> Floats:
+            found: Density = inner._density(train, density.smoothings, subject)
+            return found.depths(held_out)
+
+        return self._held_out(members, groups, measure, subject)
 
     def _learn_pca(self, scaled: Floats, subject: str) -> Pca | None:
         return None if self.n_components is None else Pca.reduce(scaled, self.n_components, subject)
@@ -138,20 +175,47 @@ class PotentialFunctions(ClassModel[Density]):
         subject: str,
     ) -> Floats:
         if alpha is None:
+            assert self.percentile is not None
             high, low, share = percentile_neighbours(density.responses(members), self.percentile)
             # The interpolation is linear in the potentials, not in their logarithms.
             return high + np.log1p(share * np.expm1(low - high))
-        potentials = density.left_out(np.arange(len(members)) if groups is None else groups)
-        if not potentials.size:
-            raise RankError(f"All rows of {subject} are replicates of one. Add other samples.")
-        # A new member falls below the k-th least of m potentials with chance k / (m + 1).
-        return np.quantile(potentials, alpha, axis=1, method="weibull")
+        depths, n_samples = self._held_out_depths(density, members, groups, subject)
+        return density.log_heights[:, 0] - held_out_limit(depths, alpha, n_samples)
 
     def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
         return responses > thresholds
+
+    def _judge(self, models: list[Density], thresholds: Floats, X: Floats) -> tuple[Floats, Bools]:
+        responses, accepted = super()._judge(models, thresholds, X)
+        if models[0].borders is not None:
+            accepted &= first_largest(np.where(accepted, _nearness(models, responses), -np.inf))
+        return responses, accepted
+
+    def _preference(self, responses: Floats) -> Floats:
+        if self.class_models_[0].borders is None:
+            return super()._preference(responses)
+        nearness: Floats = _nearness(self.class_models_, responses)[0]
+        return nearness
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         # Of the two variables in scikit-learn's test data, "auto" can only keep one component.
         tags.classifier_tags.poor_score = self.n_components == "auto"
         return tags
+
+
+def _nearness(models: list[Density], responses: Floats) -> Floats:
+    """Give 0 at a kernel's peak and −1 on the class's border, as (smoothings, classes, rows)."""
+    peaks = np.stack([model.log_heights for model in models], axis=1)
+    borders = np.array([model.borders for model in models]).T[..., None]
+    nearness: Floats = (responses - peaks) / borders
+    return nearness
+
+
+def _balanced_limit(members: Floats, others: Floats) -> float:
+    """Give the depth at which sensitivity and specificity meet."""
+    depths = np.concatenate([members, others])
+    steps = np.unique(np.append(depths, [0, 2 * depths.max() + 1]))
+    cuts = (steps[:-1] + steps[1:]) / 2
+    member = np.arange(len(depths)) < len(members)
+    return balanced_threshold(cuts, *sweep_rates(member, -depths, -cuts))

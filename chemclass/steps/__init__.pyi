@@ -15,6 +15,7 @@ from .msc import MSC as MSC
 from .pqn import PQN as PQN
 from .present import Present as Present
 from .ranges import Range as Range
+from .rank import Rank as Rank
 from .savgol import SavitzkyGolay as SavitzkyGolay
 from .snv import SNV as SNV
 from .sqrt import Sqrt as Sqrt
