@@ -67,6 +67,7 @@ def _parameters(settings: Struct) -> dict[str, Any]:
         "momentum": 0.0 if scalar(alpha) == 0 else positive("alpha", alpha, below=1),
         "n_epochs": count("iter", epochs),
         "assignment": rule,
+        "initial_weights": "normal",
     }
 
 

@@ -26,6 +26,10 @@ from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import NO_GROUPS, Draws, validate
 
 
+def _estimator(random_state: int | None) -> CART:
+    return CART(priors="proportional", random_state=random_state)
+
+
 def cartfit(
     X: ArrayLike, class_: ArrayLike, var_labels: ArrayLike = (), *, random_state: int | None = 0
 ) -> Struct:
@@ -44,7 +48,7 @@ def cartfit(
             f"var_labels has {len(labels)} names, but X has {values.shape[1]} variables. "
             "Give one for each, or none."
         )
-    fitted = CART(random_state=random_state).fit(values, classes.numbers, NO_GROUPS)
+    fitted = _estimator(random_state).fit(values, classes.numbers, NO_GROUPS)
     tree = fitted.tree_
     nodes = Struct(
         variable=tree.variable + 1, cut=tree.cut, right=tree.right + 1, counts=tree.counts
@@ -72,7 +76,7 @@ def cart_estimator(model: Struct) -> CART:
         raise ValueError("model.settings.nodes is no tree: a branch leads back. Fit it again.")
     X, classes = stored_training_set(model)[0], stored_classes(model, tree.counts.shape[1])
     unchanged = Preprocessing.learn(X, (), "none")[0]
-    return restored(CART(), classes, X.shape[1], unchanged, tree_=tree)
+    return restored(_estimator(0), classes, X.shape[1], unchanged, tree_=tree)
 
 
 def cartpred(X: ArrayLike, model: Struct) -> Struct:
@@ -87,6 +91,6 @@ def cartcv(
 ) -> Struct:
     """Cross-validate a tree, which is grown and pruned anew in every fold."""
     values, classes = training_set(X, class_)
-    model = CART(random_state=draws.get("random_state", 0))
+    model = _estimator(draws.get("random_state", 0))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
     return cv_struct(found, classes, {})

@@ -8,8 +8,9 @@ from scipy.special import chdtri
 
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.gaussians import Gaussians
+from chemclass.algebra.priors import PRIORS
 from chemclass.measures.checks import check_option
-from chemclass.models.da import BOUNDARIES, PRIORS, DiscriminantAnalysis
+from chemclass.models.da import BOUNDARIES, DiscriminantAnalysis
 from chemclass.plots import plot_multinormality
 from chemclass.toolbox.arguments import (
     Pretreatment,

@@ -6,7 +6,7 @@ from typing import Any, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemclass.algebra.arrays import Bools, Floats
+from chemclass.algebra.arrays import Floats, Ints
 from chemclass.algebra.machines import Kernel, Machines
 from chemclass.models.predictions import Decision
 from chemclass.models.svm import SVM
@@ -47,16 +47,17 @@ class _GridSVM(SVM):
     """Tries all costs at each of `scales` in turn, and notes each fold's support vectors."""
 
     fast_folds = True
+    tuned_values = (0.1, 1.0, 10.0, 100.0, 1000.0)
     scales: Sequence[float]
     support_sizes: list[list[int]]
 
     def _fold_decisions(
-        self, features: Floats, members: Bools, held_out: Floats, costs: Sequence[float]
+        self, features: Floats, codes: Ints, held_out: Floats, costs: Sequence[float]
     ) -> list[tuple[Machines, Decision]]:
         found = []
         for scale in self.scales:
             self.kernel_scale = scale
-            found += super()._fold_decisions(features, members, held_out, self.tuned_values)
+            found += super()._fold_decisions(features, codes, held_out, self.tuned_values)
         self.support_sizes.append([len(machines.support) for machines, _ in found])
         return found
 
@@ -78,6 +79,7 @@ def _parameters(
     is_blank = not np.nan_to_num(np.asarray(kernelpar, dtype=float)).any()
     return form.parameters() | {
         "kernel": kernel,
+        "priors": "proportional",
         "C": positive("C", C),
         "kernel_scale": 1.0
         if kernel == "linear" and is_blank
