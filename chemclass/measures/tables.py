@@ -5,7 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from chemclass.measures.display import Printed, Summary, format_count, format_number, name_classes
+from chemclass.measures.display import (
+    Printed,
+    Summary,
+    format_count,
+    format_interval,
+    format_number,
+    name_classes,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -18,6 +25,7 @@ RATES = (
     *("npv", "fpr", "fnr", "f1", "youden", "markedness"),
 )
 AVERAGES = ("macro", "weighted", "micro")
+_MEANS = "The counts are means, as each row was held out several times."
 _WORDS = ("positive", "heading", "notes")
 
 
@@ -129,10 +137,34 @@ def short_table(measures: "ClassParam") -> Summary:
     ]
     header = ["true/assigned", *names, "not assigned", *shown]
     notes = [*_overall(measures), *_reasons(measures)]
-    notes += [
-        "The counts are means, as each row was held out several times."
-    ] * measures.is_repeated
+    notes += [_MEANS] * measures.is_repeated
     return Summary(heading(measures), header, rows, notes)
+
+
+def one_class_table(measures: "ClassParam", with_interval: bool) -> Summary:
+    """Say what can be said where all samples are of one class: how many were assigned to it."""
+    g, (title, header, rows, _) = int(measures.conf_mat.any(axis=1).argmax()), short_table(measures)
+    strict, names, counts = measures.strict(), measures.classes.tolist(), measures.mean_conf_mat[g]
+    low, high = strict.intervals().sensitivity
+    interval = f" (95% interval {format_interval(low[g], high[g])})" * with_interval
+    # What a class model's "not A" finds, its A has rejected.
+    strangers = len(names) == 2 and names[g] == f"not {names[0]}"
+    verb, rate = (
+        ("Rejected", "specificity") if strangers else (f"Assigned to {names[g]}:", "sensitivity")
+    )
+    lacking = (
+        f"Sensitivity and AUC need samples of {names[0]}."
+        if strangers
+        else "Specificity and AUC need samples of other classes."
+    )
+    share = f"{format_count(counts[g])} of {counts.sum():.0f}"
+    notes = [
+        f"{verb} {share}, a {rate} of {format_number(strict.sensitivity[g])}{interval}.",
+        lacking,
+    ]
+    notes += [_MEANS] * measures.is_repeated
+    width = len(names) + 2
+    return Summary(title.partition(" (")[0], header[:width], [rows[g][:width]], notes)
 
 
 def full_table(measures: "ClassParam") -> Summary:

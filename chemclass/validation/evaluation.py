@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from chemclass.measures.design import Design, DesignedClassParam
 from chemclass.measures.entries import with_entries
 from chemclass.measures.intervals import INDEPENDENT, Widening, cross_validation_widening
 from chemclass.measures.statements import chance_verdict, interval_method
+from chemclass.measures.tables import one_class_table
 from chemclass.models.predictions import Predictions
 from chemclass.validation.grid import shown
 from chemclass.validation.kept import KeptVariables
@@ -289,16 +291,15 @@ class Evaluation(Printed):
 
     def summary(self) -> Summary:
         """Give the printout as a table of strings."""
-        heading, header, rows, notes = self.class_param.summary()
+        if self.true_codes.min() == self.true_codes.max():
+            table = one_class_table(self.class_param, with_interval=self.kind != "training")
+        else:
+            table = self.class_param.summary()
+            areas = zip(table.rows, map(format_number, self.auc), strict=True)
+            table = table._replace(header=[*table.header, "AUC"], rows=[[*r, a] for r, a in areas])
         title = self.kind.capitalize() + (f": {self.method}" if self.method else "")
-        rows = [[*row, format_number(auc)] for row, auc in zip(rows, self.auc, strict=True)]
-        notes = [
-            *notes,
-            *filter(None, [self._far_note(), self.verdict]),
-            *self._choices(),
-            *self.notes,
-        ]
-        return Summary(f"{title}\n{heading}", [*header, "AUC"], rows, notes)
+        notes = [*table.notes, self._far_note(), self.verdict, *self._choices(), *self.notes]
+        return table._replace(title=f"{title}\n{table.title}", notes=list(filter(None, notes)))
 
     def _far_note(self) -> str:
         if self.far_outside is None or not self.far_outside.any():
@@ -314,10 +315,8 @@ class Evaluation(Printed):
             return []
         lines = []
         for name in dict.fromkeys(name for each in self.chosen_params for name in each):
-            counts = Counter(shown(each[name]) for each in self.chosen_params if name in each)
-            lines.append(
-                f"Chosen {name}: " + ", ".join(f"{v} ({n}×)" for v, n in counts.most_common())
-            )
+            values = [each[name] for each in self.chosen_params if name in each]
+            lines.append(f"Chosen {name}: {_tallied(values)}")
         if len(self.chosen) > 1:
             spreads = ", ".join(
                 f"{STATISTICS[name]} {values.mean():.3f} ± {values.std(ddof=1):.3f}"
@@ -369,3 +368,11 @@ class Evaluation(Printed):
         from chemclass.plots import plot_responses
 
         return plot_responses(self, axes)
+
+
+def _tallied(values: list[Any]) -> str:
+    """Say how often each value occurs or, of many different numbers, their median and range."""
+    counts = Counter(map(shown, values))
+    if len(counts) > 5 and all(isinstance(value, Real) for value in values):
+        return f"median {np.median(values):g}, from {min(values):g} to {max(values):g}"
+    return ", ".join(f"{value} ({count}×)" for value, count in counts.most_common())

@@ -74,6 +74,21 @@ def test_genuine_samples_alone_choose_the_most_components_that_hold_alpha():
     assert 1 < published.best == np.flatnonzero(holds)[-1] + 1 < 20
 
 
+def test_one_class_alone_prints_only_what_it_can_tell():
+    X, _, new = genuine(0, 40, 10)
+    model = cc.SIMCA(target="pure").fit(X)
+    members, strangers = (
+        cc.evaluate(model, new + d, [y] * 100) for d, y in ((0, "pure"), (99, "cut"))
+    )
+    accepted = model.accepted(new)[:, 0].sum()
+    assert (
+        f"Assigned to pure: {accepted} of 100, a sensitivity of {accepted / 100:.3f} (95%"
+        in repr(members)
+    )
+    assert "Rejected 100 of 100, a specificity of 1.000 (95% interval 0.963 to" in repr(strangers)
+    assert "NaN" not in repr(members) + repr(strangers)
+
+
 def test_adulterated_purees_are_rejected(real_data):
     train, test = (np.loadtxt(real_data / f"spectra/Strawberry_{s}.tsv") for s in ("TRAIN", "TEST"))
     pure = train[train[:, 0] == 1]

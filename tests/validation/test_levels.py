@@ -136,6 +136,14 @@ def test_repeats_and_draws_print_the_matrix_of_one():
             )
 
 
+def test_many_chosen_counts_print_as_a_median_and_range():
+    result = cc.double_cross_validate(cc.PLSDA(), two_classes(0, 0), Y)
+    counts = (
+        f"median {np.median(result.chosen):g}, from {result.chosen.min()} to {result.chosen.max()}"
+    )
+    assert f"Chosen n_components: {counts}" in repr(result)
+
+
 def test_every_printout_counts_unassigned_samples_as_errors_too():
     measures = cc.ClassParam(["a", "b"], [[8, 0, 2], [0, 5, 15]])
     line = "With unassigned samples counted as errors: NER 0.525, accuracy 0.433"
