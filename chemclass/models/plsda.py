@@ -1,8 +1,7 @@
 """Partial least squares discriminant analysis."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import accumulate
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -12,13 +11,12 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from chemclass import inputs
 from chemclass.algebra import limits, thresholds
-from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, one_hot, ratio_or_zero
-from chemclass.algebra.folds import Fold, fold_weights
+from chemclass.algebra.arrays import Bools, Floats, Ints, one_hot, ratio_or_zero
+from chemclass.algebra.folds import Fold
 from chemclass.algebra.pls import (
     Discriminant,
     Pls,
     fit_pls,
-    held_out_batches,
     rotations,
     selectivity_ratio,
     vip,
@@ -26,11 +24,13 @@ from chemclass.algebra.pls import (
 from chemclass.algebra.pls.residuals import held_out_q
 from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves, log_odds, unit_shift, youden_thresholds
+from chemclass.docstrings import documented
 from chemclass.measures.checks import check_option
 from chemclass.models.base import BatchedClassifier, ProbabilisticClassifier
 from chemclass.models.diagnostics import Diagnostics
 from chemclass.models.latent import Latent, LatentVariables
 from chemclass.models.model import Drawing
+from chemclass.models.plsda_folds import held_out_predictions
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.rules import RULES, Calibration, Rule
 from chemclass.steps.chain import RowTreatment, parse_steps
@@ -47,6 +47,7 @@ if TYPE_CHECKING:
     "x_scores y_scores x_loadings y_loadings x_weights x_rotations coefficients normal_curves "
     "class_sizes response_shift thresholds q_limit new_q_limit",
 )
+@documented()
 class PLSDA(
     ClassNamePrefixFeaturesOutMixin,  # type: ignore[misc]
     TransformerMixin,  # type: ignore[misc]
@@ -56,37 +57,62 @@ class PLSDA(
 ):
     """Partial least squares discriminant analysis (PLS-DA).
 
-    NIPALS PLS2 on 0/1 class membership, with the numbers of the Classification toolbox.
+    A PLS regression of the 0/1 table of class membership on X gives each sample a response for
+    each class, and a rule turns the responses into a class. Components, responses and thresholds
+    are those of the Classification toolbox for MATLAB.
 
     Parameters
     ----------
-    n_components : int
-    scaling : {"auto", "cent", "pareto", "scal", "rang", "none"}
-    row_treatment : str or list of str
-        "snv", "msc", "der1", "der2", "log10", "impute" or "savgol:WINDOW:ORDER[:DERIVATIVE]",
-        alone or chained, as in "snv+savgol:15:2:1". Rows are treated before columns are scaled.
-    assignment : {"bayes", "max", "argmax"}
-        "bayes" assigns the class whose response is above its threshold, if there is exactly one;
-        "max" the most probable class; "argmax" the largest response on the 0/1 scale.
-    threshold : {"bayes", "youden"}
-        Thresholds lie where the normal curves of members and others cross, or where Youden's J of
-        the training responses is largest.
+    n_components : int, default=None
+        The number of latent variables, at most the rank of the scaled X. None takes one fewer than
+        there are classes, but at least 2, as far as the rank allows. `Search` and
+        `select_components` choose it by cross-validation. After a selector it is an upper limit.
+    {scaling}
+    {row_treatment}
+    assignment : {"bayes", "lda", "max", "argmax"}, default="bayes"
+        The rule. "bayes" assigns the class whose response is above its threshold, and leaves a
+        sample unassigned if no class or several accept it. The others always assign: "lda" by
+        linear discriminant analysis of the scores with equal priors, which suits many classes;
+        "max" the class with the largest of `probabilities`; "argmax" the one with the largest
+        response on the 0/1 scale.
+    threshold : {"bayes", "youden"}, default="bayes"
+        Where a class's threshold lies. "bayes" is where the normal curves cross that are fitted to
+        the training responses of its members and of the others. "youden" is where their
+        sensitivity plus specificity is largest.
 
     Attributes
     ----------
-    x_scores_, y_scores_ : (samples, components)
-    x_loadings_, x_weights_, x_rotations_ : (variables, components)
-    y_loadings_ : (classes, components)
-    coefficients_ : (variables, classes)
-        For preprocessed X; the toolbox's `b`.
-    explained_x_variance_, explained_y_variance_ : (components,)
-    thresholds_ : (classes,)
-    response_shift_ : (classes,)
-        Added to the responses, gives the 0/1 scale: the class shares if X is centred, else 0.
-    vip_ : (variables,)
-    selectivity_ratio_ : (variables, classes)
+    classes_, class_sizes_ : ndarray of shape (n_classes,)
+        The sorted labels, and the number of training rows of each.
+    n_components_ : int
+        The number of components fitted.
+    kept_variables_ : list of str or None
+        The variables that the row treatment leaves; n_variables below counts only these.
+    x_scores_, y_scores_ : ndarray of shape (n_samples, n_components)
+        The training scores T and U.
+    x_loadings_, x_weights_ : ndarray of shape (n_variables, n_components)
+        P and W.
+    x_rotations_ : ndarray of shape (n_variables, n_components)
+        W(PᵀW)⁻¹, which turns treated and scaled rows into scores.
+    y_loadings_ : ndarray of shape (n_classes, n_components)
+        Q. The responses are TQᵀ.
+    coefficients_ : ndarray of shape (n_variables, n_classes)
+        They turn treated and scaled rows into responses; the toolbox's `b`.
+    thresholds_ : ndarray of shape (n_classes,)
+        Each class's threshold on its response. Only the rule "bayes" uses them.
+    response_shift_ : ndarray of shape (n_classes,)
+        Added to the responses, it gives the 0/1 scale: the class shares if X is centred, else 0.
+    explained_x_variance_, explained_y_variance_ : ndarray of shape (n_components,)
+        Each component's share of the sum of squares of the scaled X, and of the centred Y.
+    r2x_, r2y_ : float
+        The sums of those shares, R²X and R²Y.
+    vip_ : ndarray of shape (n_variables,)
+        Each variable's importance in projection, over all classes. The squares average 1.
+    selectivity_ratio_ : ndarray of shape (n_variables, n_classes)
+        The variance of each variable that a class's response explains, over the rest of it.
     t2_limit_, q_limit_, new_q_limit_ : float
-        95% limits. The last comes from cross-validated residuals, and flags new samples.
+        The 95% limits of T², of Q for training samples and of Q for new samples. The last comes
+        from cross-validated residuals.
 
     References
     ----------
@@ -94,20 +120,27 @@ class PLSDA(
 
     Examples
     --------
+    >>> import chemclass as cc
     >>> from sklearn.datasets import load_wine
     >>> X, y = load_wine(return_X_y=True)
-    >>> PLSDA(n_components=2).fit(X, y).assign(X[[0, 73, 177]]).tolist()
+    >>> cc.PLSDA(n_components=2).fit(X, y).assign(X[[0, 73, 177]]).tolist()
     [0, None, 2]
+    >>> cc.PLSDA(n_components=2, assignment="lda").fit(X, y).assign(X[[0, 73, 177]]).tolist()
+    [0, 0, 2]
     """
 
     tuned_parameter = "n_components"
-    tuned_values = range(1, 21)
+    tuned_values: ClassVar[Sequence[Any]] = range(1, 21)
     fast_folds = True
     description = "partial least squares discriminant analysis (PLS-DA)"
-    references = ("Ballabio and Consonni, Anal. Methods 5, 3790 (2013).",)
+    references: ClassVar[tuple[str, ...]] = (
+        "Ballabio and Consonni, Anal. Methods 5, 3790 (2013).",
+    )
     _rules: ClassVar[Mapping[str, Rule]] = RULES
     #: Set by a validation that has taken a selector off the model, to run it by itself.
     _after_selector = False
+    #: Set by a search that wants the acceptances of several rules from one run.
+    _rule_names: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -229,20 +262,43 @@ class PLSDA(
             return self._discriminant_.scores(responses)
         return log_expit(log_odds(responses, self._curves))
 
+    @documented()
     def probabilities(self, X: ArrayLike) -> Floats:
-        """Give each class's own probability, the toolbox's `prob`; rows need not sum to 1."""
+        """Give each class's own probability against the rest: the toolbox's `prob`.
+
+        A row need not sum to 1. Under the rule "lda" these are its posteriors instead, which do.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+        """
         if self.assignment == "lda":
             return self._by_block(X, self._normalised)
         return self._by_block(X, lambda block: expit(log_odds(self._respond(block), self._curves)))
 
+    @documented()
     def transform(self, X: ArrayLike) -> Floats:
-        """Give the scores, as samples × components."""
+        """Give the scores, as a step in a scikit-learn pipeline does.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components)
+        """
         return self._by_block(
             X, lambda block: (self.scaling_.apply(block) @ self.x_rotations_).T, False
         )
 
     @property
     def n_components_(self) -> int:
+        """The number of components fitted."""
         return int(self.x_scores_.shape[1])
 
     @property
@@ -281,6 +337,7 @@ class PLSDA(
 
     @property
     def explained_x_variance_(self) -> Floats:
+        """Each component's share of the sum of squares of the scaled X."""
         total = self.scaling_.squares(len(self.x_scores_)).sum()
         shares: Floats = self._score_squares * np.square(self.x_loadings_).sum(axis=0) / total
         return shares
@@ -293,6 +350,7 @@ class PLSDA(
 
     @property
     def explained_y_variance_(self) -> Floats:
+        """Each component's gain in R²Y, a share of the sum of squares of the centred Y."""
         n, gains = len(self.x_scores_), self._y_squares
         of_means = np.square(self.class_sizes_).sum() / n
         # Without centring, the model must first fit Y's means, which earns it nothing.
@@ -301,45 +359,94 @@ class PLSDA(
 
     @property
     def r2x_(self) -> float:
+        """R²X of all components together."""
         return float(self.explained_x_variance_.sum())
 
     @property
     def r2y_(self) -> float:
+        """R²Y of all components together."""
         return float(self.explained_y_variance_.sum())
 
     @property
     def vip_(self) -> Floats:
+        """Each variable's importance in projection."""
         return vip(self.x_weights_, self._y_squares)
 
     @property
     def selectivity_ratio_(self) -> Floats:
+        """Explained over residual variance, as (n_variables, n_classes)."""
         squares = self.scaling_.squares(len(self.x_scores_))
         return selectivity_ratio(self.x_loadings_, self.y_loadings_, self._score_squares, squares)
 
     @property
     def t2_limit_(self) -> float:
+        """The 95% limit of Hotelling's T²."""
         return limits.t2_limit(*self.x_scores_.shape)
 
     @cached_property
     def q_limit_(self) -> float:
+        """The 95% limit of Q for training samples."""
         scaled = self.scaling_.apply(self._training_[0])
         return limits.residual_q_limit(scaled - self.x_scores_ @ self.x_loadings_.T)
 
     @cached_property
     def new_q_limit_(self) -> float:
+        """The 95% limit of Q for new samples, from cross-validated residuals."""
         X, codes, groups = self._training_
         same = self._unfitted_copy(n_components=self.n_components_)
         q = held_out_q(X, codes, groups, self.scaling, same._components)
         return limits.empirical_limit(q) if len(q) else self.q_limit_
 
+    @documented()
     def plot_coefficients(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
-        """Draw a panel of coefficients per class; see `chemclass.plots.plot_coefficients`."""
+        """Draw `coefficients_`, a panel for each class.
+
+        Parameters
+        ----------
+        {axes}
+        **options
+            For `chemclass.plots.plot_coefficients`, such as `variables=names`.
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+        """
         from chemclass.plots import plot_coefficients
 
         return plot_coefficients(self, axes, **options)
 
+    @documented()
+    def plot_weights(self, axes: "AxesLike" = None, **options: Any) -> "AxesArray":
+        """Draw `x_weights_`, a panel for each component.
+
+        Parameters
+        ----------
+        {axes}
+        **options
+            For `chemclass.plots.plot_weights`, such as `components=(1, 2, 3)`.
+
+        Returns
+        -------
+        ndarray of matplotlib Axes
+        """
+        from chemclass.plots import plot_weights
+
+        return plot_weights(self, axes, **options)
+
+    @documented()
     def plot_vip(self, ax: "AxLike" = None, **options: Any) -> "Axes":
-        """Draw each variable's VIP; see `chemclass.plots.plot_vip`."""
+        """Draw `vip_`: along a spectrum's axis, or ranked if the variables have names.
+
+        Parameters
+        ----------
+        {ax}
+        **options
+            For `chemclass.plots.plot_vip`, such as `top=15`.
+
+        Returns
+        -------
+        matplotlib Axes
+        """
         from chemclass.plots import plot_vip
 
         return plot_vip(self, ax, **options)
@@ -347,7 +454,10 @@ class PLSDA(
     def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
         yield from super().figures(X, y)
         yield "Variable importance in projection (VIP).", self.plot_vip
-        yield "Coefficients of the preprocessed variables.", self.plot_coefficients
+        yield (
+            "Coefficients of the preprocessed variables.",
+            partial(self.plot_coefficients, mirrored=False),
+        )
 
     def predict_folds(
         self,
@@ -360,47 +470,7 @@ class PLSDA(
     ) -> Predictions:
         n_classes = len(classes)
         counts = [self._count(n_classes)] if values is None else list(values)
-        starts, rank = [0, *accumulate(len(fold.test) for fold in folds)], min(X.shape)
-        shape = (len(labellings), len(counts), n_classes, starts[-1])
-        accepted = np.empty(shape, dtype=bool)
-        kept = np.empty(shape) if with_responses else np.broadcast_to(np.nan, shape)
-        shifts = np.empty((len(labellings), 1, n_classes, len(folds)))
-        has_cuts, rule = self.assignment == "bayes", self._rules[self.assignment]
-        youden, asked = has_cuts and self.threshold == "youden", folds
-        if youden:  # It needs the training responses too, so those rows follow the held-out ones.
-            pairs = zip(folds, fold_weights(folds, len(X)), strict=True)
-            asked = [Fold(np.append(f.test, f.train(len(X))), weights) for f, weights in pairs]
-        for batch in held_out_batches(X, labellings, n_classes, asked, self.scaling, counts):
-            rank, curves = min(rank, batch.rank), batch.curves
-            shift = unit_shift(
-                batch.class_sizes[:, None], NormalCurves(*(m[:, :1] for m in curves))
-            )
-            shifts[batch.labellings, ..., batch.folds] = shift
-            all_cuts = self._thresholds(curves) if has_cuts and not youden else None
-            for i, responses in enumerate(batch.responses):
-                fold, own = batch.folds.start + i, np.s_[..., i, None]
-                cuts, size = None if all_cuts is None else all_cuts[own], len(folds[fold].test)
-                if youden:
-                    member = one_hot(
-                        labellings[batch.labellings][:, asked[fold].test[size:]], n_classes
-                    )
-                    cuts = youden_thresholds(responses[..., size:], member[:, None])[..., None]
-                lda = batch.discriminant(i) if self.assignment == "lda" else None
-                training = Calibration(
-                    NormalCurves(*(m[own] for m in curves)), shift[own], cuts, lda
-                )
-                rows = np.s_[batch.labellings, ..., starts[fold] : starts[fold + 1]]
-                accepted[rows] = rule(responses[..., :size], training)
-                if with_responses:
-                    kept[rows] = responses[..., :size]
-
-        if rank and (self._follows_selector or (values is None and self._at_most)):
-            # A fold of lower rank has stopped there, as a fit to it would.
-            rank = max(counts) + 1
-        usable = sum(count <= rank for count in counts)
-        if not usable:
-            raise RankError.for_components(counts[0], rank, "the smallest training fold")
-        # At the rank, PLS is plain least squares, and as unstable.
-        advisable = max(1, sum(count < rank for count in counts))
-        shifts = np.repeat(shifts, np.diff(starts), axis=-1)
-        return Predictions(kept[:, :usable], accepted[:, :usable], shifts, advisable)
+        # A fold of lower rank stops there, as a fit to it would.
+        at_most = self._follows_selector or (values is None and self._at_most)
+        job = X, labellings, n_classes, folds, counts
+        return held_out_predictions(self, *job, at_most=at_most, with_responses=with_responses)

@@ -20,6 +20,7 @@ from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import Plan, SmallClassError, checked, is_dealt, make_plan
 from chemclass.validation.search import Search
+from chemclass.validation.siblings import by_rule, merged
 from chemclass.validation.statistics import COUNTED, RESPONSE_BUDGET, Tally, tally_folds
 
 # With more outer folds than this, so many inner ones would cost much and add little.
@@ -106,8 +107,7 @@ class InnerLoop:
         Several labellings can share a run only if the inner folds do not depend on them. Lines are
         taken one at a time, so that only one treated X is in memory.
         """
-        arguments = data, labellings, draws, n_jobs
-        lines, scores, notes = try_lines(self.space, self._line_scores, arguments, n_jobs)
+        lines, scores, notes = self._scores((data, labellings, draws, n_jobs), n_jobs)
         owners, places = self.chooser.choose(lines, scores)
         outer = Plan([fold for plan, _ in draws for fold in plan.folds], len(data), "")
         tasks = [
@@ -121,6 +121,26 @@ class InnerLoop:
         pairs = zip(rows, folds, strict=True)
         nested = [Nested(whole.at((..., r)), owners[:, f], places[:, f]) for r, f in pairs]
         return nested, lines, notes
+
+    def _scores(
+        self, arguments: tuple[Any, ...], n_jobs: int | None
+    ) -> tuple[list[Line], list[Scores], tuple[str, ...]]:
+        """Do as `try_lines`, with one run for the lines that differ only in their rule."""
+        lines, counted = self.space.lines, self.chooser.criterion in COUNTED
+        families = merged(lines) if counted else {line: [line] for line in lines}
+        # A rule that must win by a margin needs the standard errors.
+        one_se = self.chooser.one_se or any(line.challenges for line in lines)
+        score = replace(self, chooser=replace(self.chooser, one_se=one_se))._line_scores
+        run, found, notes = try_lines(
+            replace(self.space, lines=(*families,)), score, arguments, n_jobs
+        )
+        scores = {
+            line: Scores(*(table[:, turn :: len(families[shared])] for table in tables))
+            for shared, tables in zip(run, found, strict=True)
+            for turn, line in enumerate(families[shared])
+        }
+        kept = [line for line in lines if line in scores]
+        return kept, [scores[line] for line in kept], notes
 
     def _line_scores(
         self, line: Line, data: Data, labellings: Ints, draws: Sequence[Draw], n_jobs: int | None
@@ -150,13 +170,13 @@ class InnerLoop:
         fits = _responses(data, plans[0], line) * kept <= RESPONSE_BUDGET
         try:
             if fits and all(map(self.reuses, plans)):
-                return self._tally_pairs(line, data, labellings, plans, n_jobs)
+                return by_rule(line, self._tally_pairs(line, data, labellings, plans, n_jobs))
             tasks = [
                 (line, data, labellings, outer, fold, seed)
                 for outer, seed in draws
                 for fold in outer.folds
             ]
-            return run_tasks(self._tally_fold, tasks, n_jobs, "fold")
+            return by_rule(line, run_tasks(self._tally_fold, tasks, n_jobs, "fold"))
         except SmallClassError as error:
             raise SmallClassError(
                 "Components cannot be chosen within one of the outer training sets, which holds "
@@ -226,7 +246,7 @@ def _outer_predictions(
 ) -> _Part:
     """Predict the folds that have `chosen` this line, each with the candidate at its place."""
     model, data = prepared(line.model, data)
-    used = chosen.any(axis=0)
+    used = np.asarray(chosen.any(axis=0))
     numbers, per_fold = np.flatnonzero(used), len(data) * len(data.classes) * line.size
     runs = pieces(len(numbers), per_fold, RESPONSE_BUDGET if _shares_work(model) else 1)
     # A labelling that chose another line takes any of the candidates that are fitted anyway.

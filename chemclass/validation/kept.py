@@ -90,6 +90,7 @@ class KeptVariables(Printed):
 
     @property
     def frequency(self) -> Floats:
+        """The share of the folds that kept each variable."""
         shares: Floats = self.by_fold.mean(axis=0)
         return shares
 
@@ -109,24 +110,26 @@ class KeptVariables(Printed):
 
     def summary(self) -> Summary:
         names, frequency, sizes = self.variables, self.frequency, self.by_fold.sum(axis=1)
+        on_axis = self._on_axis
         listed = frequency >= 0.5 if self.final is None else self.final
         bands = sorted(self._bands(listed), key=lambda b: (-frequency[b].mean().round(9), -len(b)))
+        counted = any(len(band) > 1 for band in bands)
         rows = [
             [
                 " to ".join(dict.fromkeys([names[band[0]], names[band[-1]]])),
-                str(len(band)),
+                *[str(len(band))] * counted,
                 f"{frequency[band].mean():.0%}",
             ]
-            for band in sorted(bands[:_MOST_ROWS], key=lambda band: self._on_axis * band[0])
+            for band in sorted(bands[:_MOST_ROWS], key=lambda band: on_axis * band[0])
         ]
         keeper = "at least half of the folds" if self.final is None else "the final model"
         spread = " to ".join(map(str, dict.fromkeys([sizes.min(), sizes.max()])))
-        notes = [f"Each of the {len(sizes)} folds selected anew, and kept {spread}."]
+        notes = [f"Each of the {len(sizes)} folds selected anew, and kept {spread} of them."]
         if rest := sum(map(len, bands[_MOST_ROWS:])):
-            notes.append(f"{rest} more, which the folds kept no more often, are not listed.")
+            notes.append(f"The table leaves out {rest} that the folds kept least often.")
         return Summary(
             f"Variables kept by {keeper}: {listed.sum()} of {len(names)}",
-            ["", "variables", "share of folds"] if rows else [],
+            ["", *["variables"] * counted, "share of folds"] if rows else [],
             rows,
             notes,
         )

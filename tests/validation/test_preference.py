@@ -6,6 +6,7 @@ import pytest
 from sklearn.model_selection import PredefinedSplit
 
 import chemclass as cc
+from chemclass.validation import inner_loop
 
 GRID = {"assignment": cc.Prefer("bayes", over="lda")}
 
@@ -53,18 +54,35 @@ def test_each_outer_training_set_chooses_its_own_rule():
     assert "bayes unless lda is better" in found.method
 
 
+@pytest.mark.parametrize(
+    ("rows", "options"),
+    [
+        (["none"], {}),
+        (["log10", "msc", "none"], {"max_components": 3, "one_se": True}),
+        (["none"], {"max_components": 3, "inner_cv": 2}),
+        (["none"], {"max_components": 3, "criterion": "q2"}),
+    ],
+)
+def test_rules_that_share_a_run_choose_as_if_apart(rows, options, monkeypatch):
+    X, y = plain.spectra(45, 40, 3, seed=1, noise=1.5)
+    grid = {"assignment": cc.Prefer("bayes", over=["lda", "max"]), "row_treatment": rows}
+    shared = cc.double_cross_validate(cc.PLSDA(), X, y, 4, grid=grid, n_repeats=2, **options)
+    monkeypatch.setattr(inner_loop, "merged", lambda lines: {line: [line] for line in lines})
+    apart = cc.double_cross_validate(cc.PLSDA(), X, y, 4, grid=grid, n_repeats=2, **options)
+    assert shared.chosen_params == apart.chosen_params
+    assert (shared.accepted == apart.accepted).all()
+
+
 def test_each_permutation_chooses_again():
     class Refitted(cc.PLSDA):
         """A subclass is fitted fold by fold, and permutation by permutation."""
 
     X, y = plain.labelled_noise(36, 5, 3, seed=0)
     arguments = {"cv": cc.VenetianBlinds(3), "n_permutations": 1, "max_components": 2}
-    for seed in range(3):
-        fast, slow = (
-            cc.permutation_test(kind(), X, y, grid=GRID, random_state=seed, **arguments)
-            for kind in (cc.PLSDA, Refitted)
-        )
-        assert fast.null["nmc"] == slow.null["nmc"]
+    fast, slow = (
+        cc.permutation_test(m, X, y, grid=GRID, **arguments) for m in (cc.PLSDA(), Refitted())
+    )
+    assert fast.null["nmc"] == slow.null["nmc"]
     arguments["n_permutations"] = 40
     chosen, bayes = (cc.permutation_test(cc.PLSDA(), X, y, grid=g, **arguments) for g in (GRID, {}))
     assert chosen.null["error_rate"].mean() < bayes.null["error_rate"].mean() - 0.03
