@@ -102,7 +102,7 @@ class Backpropagation(Classifier):
         row_treatment: RowTreatment = "none",
         random_state: int | None = 0,
         *,
-        initial_weights: str = "normal",
+        initial_weights: str = "scaled",
     ) -> None:
         self.hidden_neurons = hidden_neurons
         self.learning_rate = learning_rate

@@ -92,7 +92,7 @@ class CART(ProbabilisticClassifier):
         row_treatment: RowTreatment = "none",
         random_state: int | None = 0,
         *,
-        priors: str = "proportional",
+        priors: str = "equal",
     ) -> None:
         self.min_samples_split = min_samples_split
         self.pruning = pruning

@@ -101,8 +101,8 @@ class SVM(ReducingClassifier):
         row_treatment: RowTreatment = "none",
         random_state: int | None = 0,
         *,
-        priors: str = "proportional",
-        multiclass: str = "rest",
+        priors: str = "equal",
+        multiclass: str = "pairs",
     ) -> None:
         self.kernel = kernel
         self.C = C

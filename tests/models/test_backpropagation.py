@@ -43,6 +43,14 @@ def test_the_defaults_learn_iris(assignment):
     assert result.class_param.ner > 0.9
 
 
+def test_the_default_weights_do_not_saturate_on_many_variables():
+    rng, classes = np.random.default_rng(0), np.arange(160) % 4
+    rows = rng.normal(size=(160, 300)) + rng.normal(0, 0.4, (4, 300))[classes]
+    model = Backpropagation(n_epochs=200).fit(rows[:80], classes[:80])
+    assert model.weights_[0].shape == (301, 8)
+    assert model.score(rows[80:], classes[80:]) > 0.9
+
+
 def test_the_default_rate_does_not_saturate_on_many_samples():
     model = Backpropagation(n_epochs=100).fit(np.tile(X, (130, 1)), np.tile(y, 130))
     assert model.score(X, y) > 0.9

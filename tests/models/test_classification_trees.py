@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.tree import DecisionTreeClassifier
 
-from chemclass import CART
+from chemclass import CART, cross_validate
 from chemclass.algebra.folds import deal
 from chemclass.algebra.trees import Tree, validated_tree
 
@@ -18,7 +18,7 @@ def noisy(seed, n=150):
 
 def least_cost(tree, price, node=0):
     """Give the least errors + price × leaves of any subtree, and its number of leaves."""
-    counts = tree.counts[node]
+    counts = tree.masses[node]
     leaf = counts.sum() - counts.max() + price, 1
     if tree.variable[node] < 0:
         return leaf
@@ -77,6 +77,45 @@ def test_pruning_holds_replicates_out_together():
     noise, y = np.random.default_rng(0).normal(size=(60, 5))[groups], groups % 2
     grouped, leaky = (len(CART().fit(noise, y, g).tree_.cut) for g in (groups, "none"))
     assert grouped < leaky / 2
+
+
+def test_equal_priors_grow_scikit_learns_balanced_tree():
+    (X, y), new = noisy(0, 300), noisy(1)[0]
+    y = (y == 2) & (X[:, 0] > 0.8)
+    peer = DecisionTreeClassifier(min_samples_split=40, random_state=5, class_weight="balanced")
+    tree = Tree.grow(X, y.astype(int), 2, 40, 5, balanced=True)
+    assert_allclose(tree.shares(new).T, peer.fit(X, y).predict_proba(new))
+
+
+@given(st.integers(0, 999), st.sampled_from([1e-6, 0.37, 1.01, 2.53]))
+def test_pruning_with_equal_priors_gives_the_cheapest_subtree(seed, price):
+    X, y = noisy(seed, 128)
+    tree = Tree.grow(X, y, 3, 4, 0, balanced=True)
+    pruned, weights = tree.pruned(price / 128), 128 / 3 / np.bincount(y)
+    wrong, leaves = weights[y] @ (pruned.shares(X).argmax(axis=0) != y), (pruned.variable < 0).sum()
+    assert (wrong + price * leaves, leaves) == pytest.approx(least_cost(tree, price))
+    assert tree.errors_by_price(X, y, np.array([price / 128]), weights) == pytest.approx(wrong)
+
+
+def test_a_small_class_is_found_and_named_in_its_leaf():
+    rng, y = np.random.default_rng(0), np.arange(2000) % 10 == 0
+    X = rng.normal(size=(2000, 1)) + 1.5 * y[:, None]
+    model = CART().fit(X[:1000], y[:1000])
+    assert model.predict(X[1000:])[y[1000:]].mean() > 0.6
+    assert "class True" in model.rules()
+
+
+def test_the_pooled_auc_of_unbalanced_noise_is_a_half():
+    rng, y = np.random.default_rng(0), np.arange(47) < 8
+    aucs = [cross_validate(CART(), rng.normal(size=(47, 3)), y).roc().auc[0] for _ in range(12)]
+    # Each has a standard deviation of about 0.08.
+    assert np.mean(aucs) == pytest.approx(0.5, abs=0.05)
+
+
+def test_a_tree_without_splits_responds_alike_whatever_the_class_sizes():
+    for n in range(20, 30):
+        responses = CART().fit(np.ones((n, 1)), np.arange(n) % 7 % 3).responses([1])
+        assert responses.tolist() == [[1 / 3] * 3]
 
 
 def test_a_cut_separates_neighbouring_floats():

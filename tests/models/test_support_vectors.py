@@ -20,13 +20,48 @@ def test_decision_values_are_scikit_learns(kernel, precomputed, monkeypatch):
     monkeypatch.setattr(machines, "_MOST_PRECOMPUTED", precomputed)
     name, divisor = kernel.replace("polynomial", "poly"), 3
     peer = OneVsRestClassifier(SVC(kernel=name, C=2, gamma=1, coef0=1)).fit(Z / divisor, y)
-    ours = SVM(kernel, 2, divisor).fit(X, y).responses(X)
+    ours = SVM(kernel, 2, divisor, priors="proportional", multiclass="rest").fit(X, y).responses(X)
     # LIBSVM stops within 1e-3 of the optimum, on a path that rounding can change.
     assert_allclose(ours, peer.decision_function(Z / divisor), atol=5e-3)
 
 
+@pytest.mark.parametrize("precomputed", [0, 1000])
+def test_the_vote_of_pairs_is_scikit_learns_with_balanced_weights(precomputed, monkeypatch):
+    monkeypatch.setattr(machines, "_MOST_PRECOMPUTED", precomputed)
+    classes = y + 2 * (np.arange(178) % 5 == 0) * (y > 0)
+    peer = SVC(kernel="linear", class_weight="balanced", decision_function_shape="ovo")
+    pairs, model = peer.fit(Z, classes).decision_function(Z), SVM().fit(X, classes)
+    assert_allclose(model.machines_.margins(Z).T, pairs, atol=5e-3)
+    table = np.full((178, 5, 5), np.inf)
+    first, second = np.triu_indices(5, 1)
+    table[:, first, second], table[:, second, first] = pairs, -pairs
+    assert_allclose(model.responses(X), table.min(axis=2), atol=5e-3)
+    wins = np.sort((table > 0).sum(axis=2))
+    clear = wins[:, -1] > wins[:, -2]
+    assert_array_equal(model.predict(X)[clear], peer.predict(Z)[clear])
+
+
+def test_a_small_class_is_found_and_its_probabilities_have_equal_priors():
+    rng, classes = np.random.default_rng(0), np.arange(2000) % 10 == 0
+    rows = rng.normal(size=(2000, 2)) + classes[:, None]
+    model = SVM().fit(rows[:1000], classes[:1000])
+    assert model.predict(rows[1000:])[classes[1000:]].mean() > 0.65
+    assert model.probabilities([0.5, 0.5])[0, 0] == pytest.approx(0.5, abs=0.06)
+
+
+def test_probabilities_are_calibrated_once_when_first_needed_with_the_fitted_settings(monkeypatch):
+    expected, fits, fit = SVM().fit(X, y).predict_proba(X), [], SVC.fit
+    monkeypatch.setattr(SVC, "fit", lambda *given: fits.append(fit(*given)))
+    model = SVM().fit(X, y).set_params(C=1e-6)
+    model.predict(X)
+    assert len(fits) == 1
+    for _ in range(2):
+        assert_array_equal(model.predict_proba(X), expected)
+    assert len(fits) == 6
+
+
 def test_the_solution_meets_the_optimality_conditions():
-    model = SVM("rbf", C=0.5).fit(X, y == 1)
+    model = SVM("rbf", C=0.5, priors="proportional").fit(X, y == 1)
     signed, support = model.machines_.coefficients[0], model.machines_.support
     margins = model.responses(X)[:, 0] * np.where(y == 1, -1, 1)
     assert signed.sum() == pytest.approx(0, abs=1e-12)
