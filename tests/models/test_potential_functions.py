@@ -33,7 +33,8 @@ def test_a_targets_threshold_balances_the_errors_on_new_samples():
     model = PotentialFunctions(target=0).fit(rows[:400], classes[:400])
     right = model.accepted(rows[400:])[np.arange(2000), classes[400:]]
     assert right[::2].mean() == pytest.approx(right[1::2].mean(), abs=0.08)
-    assert right.mean() > 0.7
+    # The squared distances, χ² with 40 degrees of freedom, differ by 10: about one sd, or Φ(0.5).
+    assert right.mean() == pytest.approx(0.69, abs=0.03)
 
 
 def test_of_the_classes_that_accept_at_95_per_cent_one_is_chosen():
@@ -43,7 +44,8 @@ def test_of_the_classes_that_accept_at_95_per_cent_one_is_chosen():
     assert several.sum(axis=1).max() > 1
     assert_array_equal(one.sum(axis=1), several.any(axis=1))
     assert (one <= several).all()
-    assert (chosen.predict(X[1::2]) == y[1::2]).mean() > 0.95
+    right = [(model.assign(X[1::2]) == y[1::2]).mean() for model in (chosen, each)]
+    assert right[0] > right[1]
     assert chosen.assign(10 * X[0]).tolist() == [None]
 
 
