@@ -28,7 +28,7 @@ class Predictions(NamedTuple):
     considers only the first `advisable` of them. `shift` has a single candidate, for them all.
 
     Where variables are selected, `kept` (..., candidates, 1, rows) refers each row to the array of
-    columns that its model used, or to None for all. So it follows the rows wherever they go.
+    columns that its model used, or to None if it selected none. So it follows the rows.
     """
 
     responses: Floats

@@ -52,9 +52,13 @@ def predict_held_out(
 
 
 def selected_columns(model: Classifier) -> Ints | None:
-    """Give the columns of X that a fitted model uses, or None for all."""
+    """Give the columns of X that a fitted model has selected, or None if it selects none."""
+    if isinstance(model, Foreign):
+        return None
     kept, own = model.steps_.kept, model._support()
-    return kept if own is None else own if kept is None else kept[own]
+    if own is None:
+        return kept if _selects(model.steps_) else None
+    return own if kept is None else kept[own]
 
 
 def _selects(steps: Chain) -> bool:
@@ -124,10 +128,6 @@ def _refits(model: Adapted, train: Data, held_out: Any, grid: Grid | None) -> Pr
             )
         shift = None if shift is None else shift[order]
         decisions.append(Decision(responses[order], accepted[order], shift))
-        whole = fitted.whole
-        selects = not isinstance(whole, Foreign) and (
-            whole._support() is not None or _selects(whole.steps_)
-        )
-        kept.append(selected_columns(whole) if selects else None)
+        kept.append(selected_columns(fitted.whole))
     found = Predictions.of_candidates(decisions)
     return found.keeping(kept) if any(columns is not None for columns in kept) else found

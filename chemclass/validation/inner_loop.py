@@ -45,7 +45,6 @@ class _Part(NamedTuple):
     rows: Bools
     chosen: Bools
     found: Predictions
-    columns: Ints | None
 
 
 @dataclass(frozen=True)
@@ -257,7 +256,7 @@ def _outer_predictions(
     ]
     found = Predictions.joined(run_tasks(_picked, tasks, n_jobs, "fold"), -1)
     rows = used[outer.fold_numbers]
-    return _Part(rows, chosen[:, None, None, outer.fold_numbers[rows]], found, data.columns)
+    return _Part(rows, chosen[:, None, None, outer.fold_numbers[rows]], found)
 
 
 def _picked(
@@ -282,14 +281,12 @@ def _assembled(parts: list[_Part], outer: Plan) -> Predictions:
 
     def whole(tables: list[Any]) -> Any:
         joined = np.empty((*tables[0].shape[:-1], len(outer.rows)), tables[0].dtype)
-        for (rows, chosen, *_), table in zip(parts, tables, strict=True):
+        for (rows, chosen, _), table in zip(parts, tables, strict=True):
             joined[..., rows] = np.where(chosen, table, joined[..., rows])
         return joined
 
     responses, accepted, shifts, _, kept = map(list, zip(*(p.found for p in parts), strict=True))
     shift = None if any(table is None for table in shifts) else whole(shifts)
-    found = Predictions(whole(responses), whole(accepted), shift, 1)
-    if all(table is None for table in kept):
-        return found
-    each = [p.found.within(p.columns if p.found.kept is None else None).all_kept for p in parts]
-    return found._replace(kept=whole(each))
+    selects = any(table is not None for table in kept)
+    columns = whole([part.found.all_kept for part in parts]) if selects else None
+    return Predictions(whole(responses), whole(accepted), shift, 1, columns)

@@ -43,6 +43,8 @@ class KeptVariables(Printed):
         The share of the folds that kept each variable.
     final : ndarray of bool, of shape (n_variables,), or None
         Whether the model fitted to all rows keeps it. `analyse` and `with_model` fill this in.
+    n_other_folds : int
+        The folds in which a search chose a model that selects nothing. They are not in `by_fold`.
 
     Examples
     --------
@@ -57,19 +59,21 @@ class KeptVariables(Printed):
     variables: list[str]
     by_fold: Bools
     final: Bools | None = None
+    n_other_folds: int = 0
 
     @classmethod
     def _of(cls, data: Data, runs: Sequence[tuple[Plan, Predictions]]) -> Self | None:
         """Collect the selections behind held-out predictions, if there were any."""
-        if all(found.kept is None for _, found in runs):
-            return None
-        count, masks = data.X.shape[1], []
+        count, by_fold = data.X.shape[1], []
         for plan, found in runs:
-            for first in np.unique(plan.fold_numbers, return_index=True)[1]:
-                masks.append(
-                    _mask(None if found.kept is None else found.kept[0, 0, 0, first], count)
-                )
-        return cls(data.names or [str(j + 1) for j in range(count)], np.array(masks))
+            firsts = np.searchsorted(plan.fold_numbers, np.arange(len(plan.folds)))
+            by_fold += (
+                [None] * len(firsts) if found.kept is None else [*found.kept[0, 0, 0, firsts]]
+            )
+        if not (masks := [_mask(columns, count) for columns in by_fold if columns is not None]):
+            return None
+        names = data.names or [str(j + 1) for j in range(count)]
+        return cls(names, np.array(masks), n_other_folds=len(by_fold) - len(masks))
 
     def with_model(self, model: Any) -> Self:
         """Add the selection of the final model.
@@ -82,11 +86,12 @@ class KeptVariables(Printed):
         Returns
         -------
         KeptVariables
-            A copy that has `final`.
+            A copy that has `final`, unless the model selects nothing.
         """
         whole = as_model(model)
         whole._new_table(np.empty((1, len(self.variables))))
-        return replace(self, final=_mask(selected_columns(whole), len(self.variables)))
+        columns = selected_columns(whole)
+        return replace(self, final=None if columns is None else _mask(columns, len(self.variables)))
 
     @property
     def frequency(self) -> Floats:
@@ -124,7 +129,9 @@ class KeptVariables(Printed):
         ]
         keeper = "at least half of the folds" if self.final is None else "the final model"
         spread = " to ".join(map(str, dict.fromkeys([sizes.min(), sizes.max()])))
-        notes = [f"Each of the {len(sizes)} folds selected anew, and kept {spread} of them."]
+        notes = [f"{len(sizes)} folds selected anew, and kept {spread} variables."]
+        if self.n_other_folds:
+            notes[0] += f" The other {self.n_other_folds} chose a model without a selection."
         if rest := sum(map(len, bands[_MOST_ROWS:])):
             notes.append(f"The table leaves out {rest} that the folds kept least often.")
         return Summary(
@@ -168,7 +175,7 @@ class KeptVariables(Printed):
         return plot_kept(self, ax, X)
 
 
-def _mask(columns: Ints | None, count: int) -> Bools:
+def _mask(columns: Ints, count: int) -> Bools:
     mask = np.zeros(count, dtype=bool)
-    mask[np.s_[:] if columns is None else columns] = True
+    mask[columns] = True
     return mask

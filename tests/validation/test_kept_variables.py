@@ -23,7 +23,7 @@ def by_hand(models):
     masks = []
     for model, (train, _) in zip(models, CV.split(X), strict=True):
         names = cc.as_model(clone(model).fit(SPECTRA.iloc[train], Y[train])).kept_variables_
-        masks.append(SPECTRA.columns.astype(str).isin(names or SPECTRA.columns.astype(str)))
+        masks.append(SPECTRA.columns.astype(str).isin(names))
     return masks
 
 
@@ -45,18 +45,20 @@ def test_each_fold_reports_the_selection_of_a_refit(model):
 
 
 def test_a_double_validation_reports_the_selection_of_each_folds_winner():
-    grid, winners = {"row_treatment": ["none", "range:900:960", "range:950:1018+vip:9"]}, set()
-    for seed in range(4, 9):
-        y = np.random.default_rng(seed).permutation(Y)
-        found = cc.double_cross_validate(cc.PLSDA(), SPECTRA, y, CV, grid=grid, max_components=2)
-        if found.kept is not None:
-            winners |= {chosen["row_treatment"] for chosen in found.chosen_params}
-            for chosen, mask, (train, _) in zip(
-                found.chosen_params, found.kept.by_fold, CV.split(X), strict=True
-            ):
-                kept = cc.PLSDA(**chosen).fit(SPECTRA.iloc[train], y[train]).steps_.kept
-                assert np.flatnonzero(mask).tolist() == list(range(60) if kept is None else kept)
-    assert len(winners) == 3
+    grid = {"row_treatment": ["range:900:960", "range:950:1018+vip:9", "vip:5"]}
+    y, cv = np.random.default_rng(0).permutation(Y), cc.VenetianBlinds(6)
+    found = cc.double_cross_validate(cc.PLSDA(), SPECTRA, y, cv, grid=grid, max_components=2)
+    assert len({chosen["row_treatment"] for chosen in found.chosen_params}) == 3
+    expected = [
+        cc.PLSDA(**chosen).fit(SPECTRA.iloc[train], y[train]).steps_.kept.tolist()
+        for chosen, (train, _) in zip(found.chosen_params, cv.split(X), strict=True)
+        if "vip" in chosen["row_treatment"]
+    ]
+    assert [np.flatnonzero(mask).tolist() for mask in found.kept.by_fold] == expected
+    assert f"The other {6 - len(expected)} chose a model without a selection." in str(found.kept)
+    assert (
+        found.kept.with_model(cc.PLSDA(row_treatment="range:900:960").fit(SPECTRA, y)).final is None
+    )
 
 
 @pytest.mark.parametrize("rows", ["none", "range:930:990", "msc+range:930:990"])
@@ -87,7 +89,7 @@ def test_the_table_joins_neighbours_but_not_across_a_break():
         "956 to 958            2            100%",
         "1500 to 1504          3            100%",
         "1540                  1             50%",
-        "Each of the 4 folds selected anew, and kept 5 to 7 of them.",
+        "4 folds selected anew, and kept 5 to 7 variables.",
     ]
     named = example(f"ion {j}" for j in range(60)).summary()
     assert [row[0] for row in named.rows] == [f"ion {j}" for j in (28, 29, 30, 31, 32, 50)]
