@@ -7,9 +7,12 @@ import numpy as np
 
 from chemclass.algebra.arrays import Floats, RankError, with_defined_signs
 from chemclass.algebra.factors import row_factor
+from chemclass.algebra.scaling import Scaling
 from chemclass.storage import stored
 
 MOST_AUTOMATIC = 10
+# An eigenvalue of XᵀX that is this share of the largest still has eight correct digits.
+_LEAST_SHARE = 1e-8
 
 
 @stored("components", "loadings eigenvalues n_samples")
@@ -63,6 +66,27 @@ class Pca:
     @property
     def rank(self) -> int:
         return int(np.count_nonzero(self.eigenvalues > 1e-24 * self.eigenvalues[0]))
+
+
+def from_covariance(
+    centred: Floats, mean: Floats, kind: str, count: int
+) -> tuple[Scaling, Pca] | None:
+    """Learn a centring scaling and the PCA of a tall table from one product, if that is accurate.
+
+    The scaling has no extremes, which would take two more passes over the table.
+    """
+    covariance = centred.T @ centred / (len(centred) - 1)
+    sd, unknown = np.sqrt(covariance.diagonal()), np.full_like(mean, np.nan)
+    scaling = Scaling(kind, mean, sd, unknown, unknown)
+    values, vectors = np.linalg.eigh(covariance / scaling.divisor / scaling.divisor[:, None])
+    values = np.maximum(values[::-1], 0.0)
+    # The product blurs small eigenvalues, and cannot tell a constant column from rounding.
+    if (
+        values[min(count, len(values) - 1)] <= _LEAST_SHARE * values[0]
+        or (sd <= 1e-9 * abs(mean)).any()
+    ):
+        return None
+    return scaling, Pca(with_defined_signs(vectors[:, ::-1][:, :count]), values, len(centred))
 
 
 def _square_factor(X: Floats) -> Floats:

@@ -10,10 +10,10 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from chemclass import inputs
 from chemclass.algebra import limits
-from chemclass.algebra.arrays import Floats, RankError
+from chemclass.algebra.arrays import Floats, Ints, RankError
 from chemclass.algebra.folds import deal
-from chemclass.algebra.pca import Pca
-from chemclass.algebra.scaling import Scaling
+from chemclass.algebra.pca import Pca, from_covariance
+from chemclass.algebra.scaling import CENTRING, Scaling
 from chemclass.docstrings import documented
 from chemclass.errors import Argument, InputError
 from chemclass.measures import Summary
@@ -125,12 +125,25 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
         units = find_replicates(X, groups, None, values).groups
         fitted = self._unfitted_copy()
         fitted.steps_, treated = Chain.learn(self._own_steps(), values, Context(names, None, units))
-        scaled = fitted._learn_scaling(treated)
-        fitted.pca_ = Pca.reduce(scaled, self.n_components, fewest=2)
-        fitted.x_scores_ = scaled @ fitted.pca_.loadings
-        fitted._training_ = scaled, units
+        fitted._learn(treated, units)
         self._take_over(fitted, X, values)
         return self
+
+    def _learn(self, X: Floats, groups: Ints | None) -> None:
+        count, found = self.n_components, None
+        if count != "auto" and len(X) > 2 * X.shape[1] >= 2 * count and self.scaling in CENTRING:
+            mean = np.ones(len(X)) @ X / len(X)
+            rows = X - mean
+            found = from_covariance(rows, mean, self.scaling, count)
+        if found is None:
+            scaled = self._learn_scaling(X)
+            self.pca_ = Pca.reduce(scaled, count, fewest=2)
+            self.x_scores_, rows = scaled @ self.pca_.loadings, X.copy()
+        else:
+            self.scaling_, self.pca_ = found
+            self.x_scores_ = ((self.pca_.loadings.T / self.scaling_.divisor) @ rows.T).T
+        # The limit for new samples costs ten more fits, and waits until it is asked for.
+        self._training_ = rows, groups
 
     @documented()
     def transform(self, X: ArrayLike) -> Floats:
@@ -172,8 +185,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
 
     @property
     def x_loadings_(self) -> Floats:
-        loadings: Floats = self.pca_.loadings
-        return loadings
+        return self.pca_.loadings
 
     @property
     def n_components_(self) -> int:
@@ -206,8 +218,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
 
     @cached_property
     def new_q_limit_(self) -> float:
-        scaled, groups = self._training_
-        X, found = self.scaling_.restore(scaled), []
+        (X, groups), found = self._training_, []
         for fold in deal(np.zeros(len(X), int), groups, 10, np.random.default_rng(0)):
             if len(train := X[fold.train(len(X))]) > self.n_components_:
                 scaling = Scaling.learn(train, self.scaling)

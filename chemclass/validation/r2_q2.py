@@ -185,7 +185,10 @@ def r2_q2(
     grid = Grid(f"{prefix}n_components", tuple(range(1, count + 1)))
     grid = Grid(f"{prefix}n_orthogonal", tuple(range(count))) if is_opls else grid
 
-    ready, treated = prepared(adapt(chosen), data)
+    # Only the responses count here, and this rule costs least.
+    ready, treated = prepared(
+        adapt(adapt(chosen).configured({f"{prefix}assignment": "argmax"})), data
+    )
     true, q2 = data.codes[None], np.full(count, np.nan)
     found = _q2(ready, treated, true, plan, grid, n_jobs)[0]
     q2[: len(found)] = found

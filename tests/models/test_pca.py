@@ -1,10 +1,13 @@
 import numpy as np
 import plain
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from recorded import close, results, signs, table
 from sklearn.decomposition import PCA as TheirPCA
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from chemclass.algebra.limits import q_limit
 from chemclass.errors import InputError, UnsuitableError
 from chemclass.models.pca import PCA
 
@@ -70,3 +73,21 @@ def test_what_cannot_be_fitted_is_refused():
         PCA(row_treatment="vip:5").fit(X)
     with pytest.raises(ValueError, match="confidence"):
         PCA().fit(X).limits(95)
+
+
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([0.1, 1e-3, 1e-6]),
+    st.sampled_from(["auto", "cent", "pareto"]),
+    st.sampled_from([None, 0.0, 0.1]),
+)
+def test_a_tall_table_equals_the_plain_svd_at_any_condition(seed, noise, kind, constant):
+    X = plain.spectra(90, 20, 2, seed, noise, n_peaks=4)[0] + 50
+    X = X if constant is None else np.column_stack([X, np.full(90, constant)])
+    scaled = plain.scale(X, X, kind)
+    left, values, _ = np.linalg.svd(scaled, full_matrices=False)
+    pca = PCA(6, kind).fit(X)
+    close(pca.eigenvalues_ * 89 / values[:6] ** 2, np.ones(6), 1e-7)
+    close(np.abs(pca.x_scores_ / values[:6]), np.abs(left[:, :6]), 1e-6)
+    close(pca.transform(X) / values[:6], pca.x_scores_ / values[:6], 1e-7)
+    close(pca.q_limit_ / q_limit(values[6:] ** 2 / 89, least_power=0.001), 1, 1e-7)
