@@ -34,7 +34,8 @@ _DERIVATIVES = {
     for window in (7, 15, 31)
     for snv in ("", "+snv")
 }
-#: For each kind of data, the treatments and the gammas of the kernels that go with each.
+#: For each kind of data, the treatments and the gammas of the kernels that go with each. One that
+#: has kernels also has a member that looks for markers.
 TREATMENTS: dict[str, dict[str, Mapping[str, Sequence[float]]]] = {
     "spectra": {"none": _RBF, "snv": _RBF, **_DERIVATIVES},
     "table": dict.fromkeys(("none", "log", "sqrt", "rank"), _RBF | {"laplacian": (1.0,)}),
@@ -93,10 +94,10 @@ class Consensus(ProbabilisticClassifier):
 
     Choosing one treatment from few samples is noisy, and averaging over many is not. Spectra are
     taken as they are, after SNV, and as Savitzky-Golay derivatives; a table as it is, and as
-    logarithms, square roots and ranks. On these it fits PLS-DA with the rule "lda", and kernel
-    discriminant analysis. Inner folds tune each member, calibrate its probabilities, and set its
-    weight, which is its log loss to the power −3. All classes have the same prior probability, and
-    every sample is assigned to the most probable one.
+    logarithms, square roots and ranks. On these it fits PLS-DA with the rule "lda", kernel
+    discriminant analysis, and LDA on the few best variables. Inner folds tune each member,
+    calibrate its probabilities, and set its weight, which is its log loss to the power −3. All
+    classes have the same prior probability, and every sample is assigned to the most probable one.
 
     Parameters
     ----------
@@ -128,15 +129,15 @@ class Consensus(ProbabilisticClassifier):
     >>> X, y = load_wine(return_X_y=True)
     >>> model = cc.Consensus().fit(X[::2], y[::2])
     >>> model.kind_, len(model.members_), model.predict(X[[1, 75, 177]]).tolist()
-    ('table', 24, [0, 1, 2])
+    ('table', 28, [0, 1, 2])
     """
 
     #: Each member has its own scaling; this one is for a selector in `row_treatment`.
     scaling = "auto"
     response_name = "probability"
     description = (
-        "a consensus: the weighted average of PLS-DA and kernel discriminant models over several "
-        "treatments, each tuned, calibrated and weighted on inner folds"
+        "a consensus: the weighted average of PLS-DA, kernel discriminant and sparse LDA models "
+        "over several treatments, each tuned, calibrated and weighted on inner folds"
     )
     references = (
         "Barker and Rayens, J. Chemometrics 17, 166 (2003).",
@@ -168,7 +169,7 @@ class Consensus(ProbabilisticClassifier):
     def _learn_members(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         names = vars(self).get("_names_")
         self.kind_ = kind_of(X) if self.kind == "auto" else self.kind
-        training = Training.of(codes, groups, inputs.generator(self.random_state))
+        training = Training.of(codes, groups, X.shape[1], inputs.generator(self.random_state))
         panels, refusals = [], {}
         for treatment, kernels in TREATMENTS[self.kind_].items():
             try:
@@ -179,6 +180,8 @@ class Consensus(ProbabilisticClassifier):
                 continue
             for name, gammas in kernels.items():
                 members += training.kernel_members(treated, name, gammas)
+            if kernels:
+                members += training.marker_members(treated)
             panels.append(Panel(chain, tuple(members)))
         if not panels:
             raise refusals["none"]
@@ -229,34 +232,32 @@ class Consensus(ProbabilisticClassifier):
             {
                 "treatment": spelt(panel.chain.steps),
                 "scaling": member.scaling,
-                "method": f"kernel DA ({member.kernel.name})" if member.kernel else "PLS-DA",
-                "n_components": None if member.kernel else member.setting,
-                "gamma": member.kernel and member.kernel.gamma,
-                "ridge": member.kernel and member.setting,
+                "method": member.method,
+                **dict.fromkeys(("n_components", "n_variables", "gamma", "ridge"), np.nan),
+                **member.settings,
                 "log_loss": member.loss,
                 "error_rate": member.error,
             }
             for panel, member in self._members()
         ]
-        table = pd.DataFrame(rows).astype({"n_components": "Int64"}).assign(weight=self.weights_)
+        whole = dict.fromkeys(("n_components", "n_variables"), "Int64")
+        table = pd.DataFrame(rows).astype(whole).assign(weight=self.weights_)
         return table.rename_axis("member").sort_values("weight", ascending=False, kind="stable")
 
     def summaries(self) -> list[Summary]:
-        table = self.members_
+        pairs = zip(self.weights_, self._members(), strict=True)
         rows = [
             [
-                member["treatment"],
-                member["scaling"],
-                member["method"],
-                f"{member['n_components']} component(s)"
-                if member["method"] == "PLS-DA"
-                else f"gamma {member['gamma']:.2g}, ridge {member['ridge']:g}",
-                *(format_number(member[name]) for name in ("log_loss", "weight")),
+                spelt(panel.chain.steps),
+                member.scaling,
+                member.method,
+                ", ".join(f"{name} {value:g}" for name, value in member.settings.items()),
+                *map(format_number, (member.loss, weight)),
             ]
-            for member in table.head(_SHOWN).to_dict("records")
+            for weight, (panel, member) in sorted(pairs, key=lambda pair: -pair[0])[:_SHOWN]
         ]
         kind = "spectra" if self.kind_ == "spectra" else "a table"
-        title = f"Consensus for {kind}: the {len(rows)} heaviest of {len(table)} members"
+        title = f"Consensus for {kind}: the {len(rows)} heaviest of {len(self.weights_)} members"
         left_out = f"Treatments that these data cannot take: {', '.join(self.left_out_)}."
-        header = ["treatment", "scaling", "method", "setting", "inner log loss", "weight"]
+        header = ["treatment", "scaling", "method", "settings", "inner log loss", "weight"]
         return [Summary(title, header, rows, [left_out] if self.left_out_ else [])]

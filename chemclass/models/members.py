@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,8 +11,8 @@ from scipy.special import softmax
 
 from chemclass.algebra.arrays import Floats, Ints, ratio_or_zero
 from chemclass.algebra.folds import Fold, class_table, deal
-from chemclass.algebra.kernel_discriminant import KernelDiscriminant
 from chemclass.algebra.pls import held_out_discriminants
+from chemclass.algebra.ridge_lda import KernelDiscriminant, screened_lda
 from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.spreading import squared_distances
 from chemclass.algebra.temperature import calibrate
@@ -24,9 +25,10 @@ _FEW_ROWS = 120
 _MOST_COMPONENTS = 25
 _RIDGES = (100.0, 10.0, 1.0, 0.1, 0.01, 1e-3, 1e-4, 1e-5)
 _FEWEST_LANDMARKS, _MOST_LANDMARKS = 300, 1000
+_MARKER_COUNTS, _MARKER_RIDGES = (2, 4, 8, 16, 32, 64, 128), (3.0, 0.3, 0.03)
 
 
-@stored("kernel", "name gamma factors")
+@stored("member kernel", "name gamma factors")
 @dataclass(frozen=True, eq=False)
 class Kernel:
     """exp(−gamma × distance) between rows whose columns are multiplied by `factors`.
@@ -45,22 +47,34 @@ def _distances(name: str, factors: Floats, rows: Floats, landmarks: Floats) -> F
     return squared_distances(*pair) if name == "rbf" else np.asarray(cdist(*pair, "cityblock"))
 
 
-@stored("member", "scaling kernel setting slopes intercepts loss error")
+@stored("member", "method scaling settings slopes intercepts loss error kernel")
 @dataclass(frozen=True, eq=False)
 class Member:
     """A linear map to log probabilities: of treated rows, or of their kernel with the landmarks.
 
-    `setting` is the number of components, or a kernel's ridge. `loss` and `error` are from the
-    inner folds.
+    `loss` and `error` are from the inner folds.
     """
 
+    method: str
     scaling: str
-    kernel: Kernel | None
-    setting: float
+    settings: dict[str, float]
     slopes: Floats
     intercepts: Floats
     loss: float
     error: float
+    kernel: Kernel | None = None
+
+
+class _Best(NamedTuple):
+    """The candidate with the least log loss: its place, calibrating factor, loss and error rate."""
+
+    place: int
+    factor: float
+    loss: float
+    error: float
+
+    def calibrated(self, slopes: Floats, intercepts: Floats) -> tuple[Floats, Floats, float, float]:
+        return self.factor * slopes, self.factor * intercepts, self.loss, self.error
 
 
 def probabilities(members: Sequence[Member], rows: Floats, landmarks: Floats) -> Floats:
@@ -85,24 +99,47 @@ class Training(NamedTuple):
     landmarks: Ints
 
     @classmethod
-    def of(cls, codes: Ints, groups: Ints | None, rng: np.random.Generator) -> Self:
+    def of(
+        cls, codes: Ints, groups: Ints | None, n_variables: int, rng: np.random.Generator
+    ) -> Self:
         units = np.arange(len(codes)) if groups is None else groups
         repeats = 2 if len(codes) <= _FEW_ROWS else 1
         dealt = [fold for _ in range(repeats) for fold in deal(codes, groups, _FOLDS, rng)]
         folds = [fold for each in dealt if len((fold := _spared(each, codes, units)).test)]
         # With one sample of each class nothing can be held out, so the training rows must do.
         unsplit = Fold(np.arange(len(codes)), np.ones(len(codes), np.uint8))
-        return cls(codes, int(units.max()) + 1, folds or [unsplit], _landmarks(codes, rng))
+        landmarks = _landmarks(codes, n_variables, rng)
+        return cls(codes, int(units.max()) + 1, folds or [unsplit], landmarks)
 
     def pls_member(self, X: Floats, scaling: str) -> Member:
         """Fit PLS-DA with the rule "lda" to treated rows."""
         classes = np.unique(self.codes)
-        most = max(_MOST_COMPONENTS, 2 * len(classes))
-        scores = held_out_discriminants(X, self.codes, len(classes), self.folds, scaling, most)
-        best, factor, loss, error = self._best(scores)
-        model = PLSDA(best + 1, scaling)._fitted(X, classes, self.codes, None)
-        slopes, intercepts = model._discriminant_map()
-        return Member(scaling, None, best + 1, factor * slopes, factor * intercepts, loss, error)
+        best = self._best(
+            held_out_discriminants(
+                X, self.codes, len(classes), self.folds, scaling, _MOST_COMPONENTS
+            )
+        )
+        model = PLSDA(best.place + 1, scaling)._fitted(X, classes, self.codes, None)
+        settings: dict[str, float] = {"n_components": best.place + 1}
+        return Member("PLS-DA", scaling, settings, *best.calibrated(*model._discriminant_map()))
+
+    def marker_members(self, X: Floats) -> Iterator[Member]:
+        """Fit LDA to a few variables, which finds markers that the others would drown, if any."""
+        if not (counts := [count for count in _MARKER_COUNTS if 2 * count <= X.shape[1]]):
+            return
+        scaling = Scaling.learn(X, "auto")
+        X, scores = scaling.apply(X), []
+        for fold in self.folds:
+            rows = fold.train(len(X))
+            kept, slopes, offsets = screened_lda(X[rows], self.codes[rows], counts, _MARKER_RIDGES)
+            scores.append(slopes @ X[np.ix_(fold.test, kept)].T + offsets[..., None])
+        best = self._best(np.concatenate(scores, axis=-1))
+        count, ridge = list(product(counts, _MARKER_RIDGES))[best.place]
+        kept, (slopes,), (offsets,) = screened_lda(X, self.codes, [count], [ridge])
+        spread = np.zeros((len(slopes), X.shape[1]))
+        spread[:, kept] = slopes / scaling.divisor[kept]
+        calibrated = best.calibrated(spread, offsets - spread @ scaling.offset)
+        yield Member("marker LDA", "auto", {"n_variables": count, "ridge": ridge}, *calibrated)
 
     def kernel_members(self, X: Floats, name: str, gammas: Sequence[float]) -> Iterator[Member]:
         """Fit kernel discriminant analysis to treated rows, which it autoscales.
@@ -115,17 +152,16 @@ class Training(NamedTuple):
             kernel = Kernel(name, gamma / distances.mean(), factors)
             similarities = np.exp(-kernel.gamma * distances)
             models = KernelDiscriminant(similarities, self.landmarks, self.codes)
-            best, factor, loss, error = self._best(models.held_out_scores(self.folds, _RIDGES))
-            slopes, intercepts = models.fitted(_RIDGES[best])
-            calibrated = factor * slopes, factor * intercepts
-            yield Member("auto", kernel, _RIDGES[best], *calibrated, loss, error)
+            best = self._best(models.held_out_scores(self.folds, _RIDGES))
+            settings = {"gamma": gamma, "ridge": _RIDGES[best.place]}
+            calibrated = best.calibrated(*models.fitted(settings["ridge"]))
+            yield Member(f"kernel DA ({name})", "auto", settings, *calibrated, kernel)
 
-    def _best(self, scores: Floats) -> tuple[int, float, float, float]:
-        """Give the candidate with the least log loss, with its factor, loss and error rate."""
+    def _best(self, scores: Floats) -> _Best:
         truth = self.codes[np.concatenate([fold.test for fold in self.folds])]
         factors, losses, errors = calibrate(scores, truth, 0.5 / self.n_samples)
         best = int(losses.argmin())
-        return best, float(factors[best]), float(losses[best]), float(errors[best])
+        return _Best(best, float(factors[best]), float(losses[best]), float(errors[best]))
 
 
 def _spared(fold: Fold, codes: Ints, units: Ints) -> Fold:
@@ -136,9 +172,11 @@ def _spared(fold: Fold, codes: Ints, units: Ints) -> Fold:
     return Fold(fold.test[~table[units[fold.test]][:, lost].any(axis=1)])
 
 
-def _landmarks(codes: Ints, rng: np.random.Generator) -> Ints:
+def _landmarks(codes: Ints, n_variables: int, rng: np.random.Generator) -> Ints:
     """Draw rows from the classes in turn, so that small ones are covered too."""
-    count = int(np.clip(8 * np.sqrt(len(codes)), _FEWEST_LANDMARKS, _MOST_LANDMARKS))
+    # More rows support more landmarks, and more variables need more.
+    wanted = max(8 * np.sqrt(len(codes)), min(2 * n_variables, _MOST_LANDMARKS // 2))
+    count = int(np.clip(wanted, _FEWEST_LANDMARKS, _MOST_LANDMARKS))
     turns = np.empty(len(codes), np.intp)
     for code, size in enumerate(np.bincount(codes)):
         turns[codes == code] = rng.permutation(size)

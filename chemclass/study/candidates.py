@@ -16,8 +16,7 @@ _METHODS: dict[str, tuple[str, dict[str, Any]]] = {
     "da": ("PCA-DA", {}),
     "svm": ("RBF SVM", {"parameters": {"kernel": "rbf"}}),
     "knn": ("kNN", {}),
-    # A tree tunes itself, by pruning.
-    "cart": ("CART", {"parameters": {"min_samples_split": 10}}),
+    "cart": ("CART", {}),
     "simca": ("SIMCA", {}),
     "uneq": ("UNEQ", {}),
     "potential": ("potential functions", {}),

@@ -5,12 +5,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 from sklearn.datasets import load_breast_cancer, load_wine, make_circles
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_selection import SelectKBest
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.metrics.pairwise import rbf_kernel
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import scale
 
 import chemclass as cc
 from chemclass.algebra.folds import Fold
-from chemclass.algebra.kernel_discriminant import KernelDiscriminant
+from chemclass.algebra.ridge_lda import KernelDiscriminant, screened_lda
 from chemclass.algebra.temperature import calibrate
 from chemclass.models import members
 from chemclass.models.consensus import Consensus, kind_of
@@ -123,6 +127,25 @@ def test_replicates_stay_together_in_its_inner_folds():
     assert Consensus().fit(rows, codes).members_["error_rate"].min() < 0.1
     model = Consensus().fit(rows, codes, groups)
     assert model.members_["error_rate"].min() > 0.2
+
+
+def test_a_few_markers_among_many_variables_are_found_and_none_are_invented():
+    rows, codes = np.random.default_rng(0).normal(size=(260, 600)), np.arange(260) % 2
+    assert Consensus().fit(rows[:60], codes[:60]).members_["error_rate"].min() > 0.25
+    rows[:, :2] += 2.5 * codes[:, None]
+    model = Consensus().fit(100 + rows[:60], codes[:60])
+    assert model.members_["method"].iloc[0] == "marker LDA"
+    # No rule can have an error below 3.9% here.
+    assert model.score(100 + rows[60:], codes[60:]) > 0.9
+
+
+def test_screened_lda_is_scikit_learns_on_the_variables_with_the_largest_f():
+    rows, codes = scale(X[np.r_[:45, 60:105, 130:175]]), np.arange(135) // 45
+    kept, slopes, intercepts = screened_lda(rows, codes, [2, 4], [0.0])
+    for count, slope, intercept in zip([2, 4], slopes, intercepts, strict=True):
+        plain = make_pipeline(SelectKBest(k=count), LinearDiscriminantAnalysis()).fit(rows, codes)
+        found, expected = rows[:, kept] @ slope.T + intercept, plain.decision_function(rows)
+        assert_allclose(scale(np.diff(found).ravel()), scale(np.diff(expected).ravel()), atol=1e-9)
 
 
 def test_a_changed_held_out_row_moves_no_other_prediction_of_its_fold():
