@@ -150,8 +150,11 @@ def test_stated_alpha_ignores_other_samples(method):
 
 @methods
 def test_combined_model_is_its_single_models(method):
-    combined = method(row_treatment="msc").fit(X, Y)
-    singles = [method(row_treatment="msc", target=c).fit(X, Y) for c in combined.classes_]
+    settings = {"row_treatment": "msc"} | (
+        {"percentile": 95} if method is PotentialFunctions else {}
+    )
+    combined = method(**settings).fit(X, Y)
+    singles = [method(**settings, target=c).fit(X, Y) for c in combined.classes_]
     table = np.column_stack([single.accepted(X)[:, 0] for single in singles])
     assert_array_equal(combined.accepted(X), table)
     assert_allclose(combined.distances(X), np.hstack([single.distances(X) for single in singles]))

@@ -141,6 +141,13 @@ def test_the_rows_of_a_batch_are_grouped_only_if_far_closer_than_others():
     assert found(measured(batch, noise=0.3), names, batch % 2) == batch.tolist()
 
 
+def test_a_days_drift_does_not_take_the_place_of_the_samples():
+    sample, day = np.divmod(np.arange(48), 4)
+    names = [f"S{s}_{d}" for s, d in zip(sample, day, strict=True)]
+    X = measured(sample, 0.1) + 0.95 * measured(day, 0, seed=1)
+    assert found(X, names, sample % 2) == sample.tolist()
+
+
 def test_unrelated_rows_are_seldom_grouped():
     names = [f"W{s}_{t}" for s, t in zip(SAMPLE[:16], TURN, strict=False)]
     tables = (measured(np.arange(16), seed=seed) for seed in range(100))
