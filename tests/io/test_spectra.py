@@ -143,7 +143,7 @@ def test_another_grid_is_interpolated_from_a_table_a_file_or_several(write):
         (AXIS * 1.003 + 10, VARIABLES, "not extrapolated"),
         (np.r_[480:520:1.25, 540:575:1.25], VARIABLES, "does not cover"),
         (np.delete(np.r_[500:561], 30), VARIABLES, "lacks 1 of the 60"),
-        ((495 + X[0].cumsum() * 3).round(3), VARIABLES, "lacks"),
+        ((495 + np.resize([1.1, 1.5], 60).cumsum()).round(3), VARIABLES, "lacks"),
         ([f"{name} nm" for name in VARIABLES], [f"{name} cm-1" for name in VARIABLES], "lacks 60"),
     ],
     ids=["short", "gap", "missing", "peaks", "unit"],
@@ -165,6 +165,18 @@ def test_the_plan_is_linear_interpolation(step, shift, falling):
     # A position within a hundredth of a step counts as the same.
     found = moved.apply(values[np.newaxis, order])[0]
     np.testing.assert_allclose(found, np.interp(new, old, values), atol=0.01 * step / 9)
+
+
+def test_a_short_file_among_new_ones_is_named(write):
+    files = [write("a.txt", text(X[0])), write("b.txt", text(X[1, :-1], AXIS[:-1]))]
+    with pytest.raises(InputError, match=r"b\.txt.*not extrapolated"):
+        read_data(files, variables=VARIABLES)
+
+
+def test_a_point_where_other_files_have_their_header_is_read(write):
+    files = [write("a.txt", "nm,A\n" + text(X[0]))]
+    files += [write(f"{name}.txt", "499,0.5\n" + text(X[0])) for name in "bc"]
+    assert "the range that all files cover" in read_data(files).notes[0]
 
 
 def test_two_samples_in_columns_are_no_spectrum(write):
