@@ -1,0 +1,1 @@
+"""The graphical interface: layout and events, over `chemclass.study`."""

@@ -1,0 +1,113 @@
+"""The frame around the pages, and the loop from an event to the next layout."""
+
+import asyncio
+import time
+from functools import partial
+from pathlib import Path
+
+from htmltools import Tag, TagList, tags
+from shiny import App, Inputs, reactive, render, ui
+
+from chemclass.gui.forms import button, notice, tabs
+from chemclass.gui.pages import data, explore, model, predict, results
+from chemclass.gui.screen import Screen
+from chemclass.gui.wording import spelt
+from chemclass.io.wording import counted
+from chemclass.study import uploads
+
+PAGES = {"Data": data, "Explore": explore, "Model": model, "Results": results, "Predict": predict}
+_HERE = Path(__file__).parent
+
+
+def make_app(screen: Screen) -> App:
+    """Give the Shiny application. All its windows show the same work."""
+    bench, changes = screen.bench, reactive.value(0)
+
+    def advance(wait: float) -> None:
+        latest = bench.shown
+        bench.collect(wait)
+        if bench.shown is not latest and screen.choices.get("page") == "Model":
+            screen.choices.update(page="Results", results="Summary")
+        with reactive.isolate():
+            changes.set(changes() + 1)
+
+    def server(input: Inputs) -> None:
+        @reactive.effect
+        @reactive.event(input.event)
+        def _act() -> None:
+            screen.handle(str(input.event()["id"]), input.event().get("value"))
+            advance(wait=0.1)  # A quick job then needs no progress bar.
+
+        @reactive.effect
+        def _watch() -> None:
+            changes()
+            if not all(job.is_alive() for job in bench.jobs.values()):
+                advance(wait=0)
+            if bench.jobs:
+                reactive.invalidate_later(0.1)
+
+        @render.ui
+        async def page() -> TagList:
+            changes()
+            return await asyncio.to_thread(layout, screen)
+
+        @render.ui
+        def progress() -> TagList:
+            changes()
+            if bench.jobs:
+                reactive.invalidate_later(0.3)
+            return TagList(*(_progress(screen, topic) for topic in bench.jobs))
+
+    frame = tags.div(id="page", class_="live", data_too_much=uploads.TOO_MUCH)
+    frame.attrs.update(data_bytes=uploads.MAX_BYTES, data_files=uploads.MAX_FILES)
+    shell = ui.page_bootstrap(
+        ui.head_content(
+            tags.link(rel="icon", href="logo.svg"),
+            tags.link(rel="stylesheet", href="style.css"),
+            tags.script(src="page.js"),
+        ),
+        frame,
+        tags.div(id="progress", class_="live", role="status"),
+        tags.div(id="toast", class_="notice", role="alert", hidden=True),
+        tags.div(id="pointer", hidden=True),
+        title="chemclass",
+        lang="en",
+    )
+    assets = {f"/{name}": _HERE / name for name in ("logo.svg", "style.css", "page.js")}
+    return App(shell, server, static_assets=assets)
+
+
+def layout(screen: Screen) -> TagList:
+    """Lay out the present page under the bar that leads to the others."""
+    bench = screen.bench
+    screen.handlers = {}
+    name, pages = tabs(screen, "page", PAGES, "pages")
+    try:
+        content = PAGES[name].page(screen)
+    except Exception as error:
+        content = tags.div(notice(spelt(bench.message(error)), level="error"), class_="stack")
+    for topic in bench.jobs:
+        _progress(screen, topic)  # Its button must work between its own layouts too.
+    opened = None
+    if bench.data:
+        size = " × ".join(map(str, bench.data.train.X.shape))
+        opened = tags.div(tags.b(bench.data.title), tags.span(size), class_="opened")
+    brand = tags.div(tags.img(src="logo.svg", alt=""), "chemclass", class_="brand")
+    refusal = screen.refusal and notice(spelt(screen.refusal[1]), level="error")
+    return TagList(
+        tags.header(brand, pages, opened, class_="bar"),
+        tags.main(content, id=f"main-{name.lower()}", aria_busy=str(bool(bench.jobs)).lower()),
+        tags.div(refusal, class_="refusal"),
+    )
+
+
+def _progress(screen: Screen, topic: str) -> Tag:
+    job = screen.bench.jobs[topic]
+    done, total, unit = job.progress
+    count = f"{done} of {counted(total, unit)}, " if total > 1 else ""
+    return tags.div(
+        tags.div(tags.b(job.title), tags.span(f"{count}{time.monotonic() - job.started:.0f} s")),
+        tags.progress({"value": done, "max": total} if total > 1 else {}, aria_label=job.title),
+        button(screen, f"cancel-{topic}", "Cancel", partial(screen.bench.cancel, topic)),
+        class_="job",
+    )

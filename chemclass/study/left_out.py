@@ -1,0 +1,110 @@
+"""Samples and parts of the axis that a user has left out, and may put back."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+
+from chemclass import axis
+from chemclass.algebra.arrays import Ints
+from chemclass.errors import InputError
+from chemclass.io.dataset import Dataset
+from chemclass.io.wording import counted
+from chemclass.study.data import Data
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    """`rows` count from 0 among the training samples as read; `ranges` are in the axis's units."""
+
+    rows: tuple[int, ...] = ()
+    ranges: tuple[tuple[float, float], ...] = ()
+
+    def __bool__(self) -> bool:
+        return bool(self.rows or self.ranges)
+
+    def with_rows(self, train: Dataset, *rows: int) -> Self:
+        """Leave these samples out too."""
+        more = replace(self, rows=tuple(sorted({*self.rows, *rows})))
+        if len(more.kept_rows(train)) < 3:
+            raise InputError("That would leave fewer than three samples.")
+        return more
+
+    def with_range(self, train: Dataset, start: Any, end: Any) -> Self:
+        """Leave out the variables from `start` to `end` too; ranges that overlap become one."""
+        if not all(isinstance(value, int | float) for value in (start, end)):
+            raise InputError("A range needs a number at each end.")
+        found = axis.numbered(train.variables)
+        if found is None:
+            raise InputError("These variables have names, not an axis: leave them out by name.")
+        at = np.sort(found.positions)
+        within = (min(start, end) <= at) & (at <= max(start, end))
+        if not within.any():
+            raise InputError(
+                f"No variable lies from {start:g} to {end:g}. "
+                f"The axis runs from {at[0]:g} to {at[-1]:g}."
+            )
+        out = within | self._covers(at)
+        if np.count_nonzero(~out) < 2:
+            raise InputError("That would leave fewer than two variables.")
+        return replace(self, ranges=_runs(at, out))
+
+    def without(self, item: int | tuple[float, float]) -> Self:
+        """Put a sample or a range back."""
+        rows = tuple(row for row in self.rows if row != item)
+        return replace(self, rows=rows, ranges=tuple(r for r in self.ranges if r != item))
+
+    def _covers(self, at: np.ndarray) -> np.ndarray:
+        low, high = np.reshape(self.ranges, (-1, 2)).T
+        return np.asarray(((low <= at[:, None]) & (at[:, None] <= high)).any(axis=1))
+
+    def kept_rows(self, train: Dataset) -> Ints:
+        """Give the rows that stay."""
+        return np.setdiff1d(np.arange(len(train.X)), self.rows)
+
+    def step(self, train: Dataset) -> str | None:
+        """Give the step that drops the ranges. As part of the model, it drops them in new data."""
+        if not self.ranges or (found := axis.numbered(train.variables)) is None:
+            return None
+        at = np.sort(found.positions)
+        ends = np.ravel(_runs(at, ~self._covers(at))).tolist()
+        return ":".join(["range", *map(_number, ends)])
+
+    def names(self, train: Dataset) -> dict[int | tuple[float, float], str]:
+        """Name each sample, and then each range."""
+        names = sample_names(train)
+        ranges = {r: " to ".join(dict.fromkeys(map(_number, r))) for r in self.ranges}
+        return dict([*((row, names[row]) for row in self.rows), *ranges.items()])
+
+    def statement(self, train: Dataset) -> str:
+        """Say in one sentence all that is left out, or give "" if nothing is."""
+        names = list(self.names(train).values())
+        kinds = {"sample": names[: len(self.rows)], "variable range": names[len(self.rows) :]}
+        parts = [f"{counted(len(n), kind)} ({', '.join(n)})" for kind, n in kinds.items() if n]
+        return f"Left out of the training data: {' and '.join(parts)}." if parts else ""
+
+    def applied(self, data: Data) -> Data:
+        """Give the data without the samples, with the statement in its notes and Python lines."""
+        if not self:
+            return data
+        statement = self.statement(data.train)
+        # A line break within a sample's name must not end the comment.
+        setup = f"{data.setup}\n# {' '.join(statement.split())}".replace("\0", "")
+        data = data._replace(notes=[*data.notes, statement], setup=setup)
+        return data.cut(self.kept_rows(data.train)) if self.rows else data
+
+
+def sample_names(samples: Dataset) -> list[str]:
+    """Name the samples by their ids; an id that recurs gets its row's number too."""
+    _, inverse, counts = np.unique(samples.ids, return_inverse=True, return_counts=True)
+    rows = enumerate(zip(samples.ids.tolist(), counts[inverse].tolist(), strict=True), 1)
+    return [name if count == 1 else f"{name} (row {row})" for row, (name, count) in rows]
+
+
+def _runs(at: np.ndarray, chosen: np.ndarray) -> tuple[tuple[float, float], ...]:
+    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+    return tuple((float(at[first]), float(at[stop - 1])) for first, stop in edges)
+
+
+def _number(value: float) -> str:
+    return np.format_float_positional(value, trim="-")

@@ -1,0 +1,96 @@
+"""New samples through a model of this sitting, a saved one or MATLAB's."""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from chemclass.io.dataset import Dataset
+from chemclass.io.model_file import load_model
+from chemclass.models.prediction_table import prediction_table
+from chemclass.models.protocol import as_model
+from chemclass.study.data import read_new_samples
+from chemclass.study.jobs import Job
+from chemclass.study.workbench import Workbench
+
+
+class Candidate(NamedTuple):
+    """A fitted model, with what was left out of its training."""
+
+    name: str
+    model: Any
+    statement: str = ""
+
+
+class Prediction(NamedTuple):
+    """What a candidate says of some samples."""
+
+    candidate: Candidate
+    samples: Dataset
+    table: pd.DataFrame
+    notes: list[str]
+
+
+class Predicting:
+    """Any change predicts again. `options` are keywords of `read_data`."""
+
+    def __init__(self, bench: Workbench) -> None:
+        self.bench = bench
+        self.opened: dict[str, Candidate] = {}
+        self.chosen: str | None = None
+        self.paths: tuple[str, ...] = ()
+        self.options: dict[str, Any] = {}
+        self.prediction: Prediction | None = None
+
+    @property
+    def candidates(self) -> dict[str, Candidate]:
+        """The models at hand by name, the newest fit first."""
+        fits = [
+            Candidate(f"Model {run.number}", run.result.analysis.model, run.statement)
+            for run in self.bench.fits[::-1]
+        ]
+        return {candidate.name: candidate for candidate in fits} | self.opened
+
+    @property
+    def candidate(self) -> Candidate | None:
+        """The chosen model, or else the one whose results were last shown."""
+        found, shown = self.candidates, self.bench.shown
+        names = (self.chosen, shown and f"Model {shown.number}", *found)
+        return next((found[name] for name in names if name in found), None)
+
+    def open_model(self, path: str, from_matlab: Callable[[str], Mapping[str, Any]]) -> None:
+        """Add a saved model, or those that `from_matlab` finds in a .mat file."""
+        name = Path(path).name
+
+        def load(_: Job) -> dict[str, Any]:
+            if Path(path).suffix.lower() != ".mat":
+                return {name: load_model(path)}
+            return {f"{name}: {variable}": model for variable, model in from_matlab(path).items()}
+
+        def take(job: Job) -> None:
+            self.opened |= {key: Candidate(key, as_model(m)) for key, m in job.value.items()}
+            self.change(next(iter(job.value)))
+
+        self.bench.start("saved", "Opening the model", load, take)
+
+    def change(self, name: str | None = None, paths: tuple[str, ...] = (), **options: Any) -> None:
+        """Choose another model, other files or another way to read them."""
+        self.chosen = name or self.chosen
+        self.paths, self.options = paths or self.paths, {} if paths else self.options | options
+        candidate, paths, options = self.candidate, self.paths, self.options
+        if not (candidate and paths):
+            return
+        self.chosen = candidate.name
+
+        def predict(job: Job) -> Prediction:
+            given = {key: value for key, value in options.items() if value is not None}
+            samples = read_new_samples(candidate.model, paths, progress=job.report, **given)
+            table = prediction_table(candidate.model, samples.table)
+            notes = self.bench.uploads.plain([samples.summary, *samples.notes, *job.warnings])
+            return Prediction(candidate, samples, table, notes)
+
+        def take(job: Job) -> None:
+            self.prediction = job.value
+
+        self.bench.start("predict", "Predicting", predict, take)

@@ -1,0 +1,300 @@
+"""The pages without a browser: the events that it would send, and the layouts that come back."""
+
+import html
+import io
+import re
+import runpy
+import shlex
+import threading
+from concurrent.futures import CancelledError
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import savemat
+
+import chemclass as cc
+from chemclass import toolbox
+from chemclass.cli import main
+from chemclass.gui.app import layout
+from chemclass.gui.screen import Screen
+from chemclass.models.catalog import estimators
+from chemclass.steps.chain import parse_steps, short_names
+from chemclass.study.menus import parameters
+from chemclass.study.workbench import Workbench
+from chemclass.validation.parallel import run_tasks
+
+
+class Sitting:
+    def __init__(self, folder):
+        self.folder = folder
+        self.screen = Screen(Workbench(folder / "uploads"))
+        self.bench, self.html = self.screen.bench, str(layout(self.screen))
+
+    def send(self, id, value=None):
+        assert id in self.screen.handlers
+        self.screen.handle(id, value)
+        while self.bench.jobs:
+            self.bench.collect(1)
+        self.html = str(layout(self.screen))
+        assert "chemclass failed" not in self.html
+        assert str(self.bench.uploads.folder) not in self.html
+
+    def upload(self, id, path, name=None):
+        content = path if isinstance(path, bytes) else path.read_bytes()
+        self.send(id, self.bench.uploads.store([(name or path.name, io.BytesIO(content))]))
+
+    def download(self, name):
+        self.screen.downloads[name](self.folder / name)
+        return self.folder / name
+
+    def fit(self, components="2"):
+        self.send("page-model")
+        if components:
+            self.send("model-n_components", components)
+        self.send("fit")
+        self.send("page-results")
+        return self.bench.shown.result.analysis
+
+    def beside(self, id):
+        """Give the text from a control to the next label."""
+        return html.unescape(self.html.partition(f'id="{id}"')[2].partition("<label")[0])
+
+    @property
+    def text(self):
+        return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", self.html)).split())
+
+
+@pytest.fixture
+def blank(tmp_path):
+    return Sitting(tmp_path)
+
+
+@pytest.fixture
+def sitting(blank, oils):
+    blank.upload("open", oils)
+    blank.send("data-y", "Origin")
+    return blank
+
+
+def test_each_page_says_what_to_do_first(blank):
+    ways = {"explore": "Go to Data", "model": "Go to Data", "results": "Go to Model"}
+    for page, way in (ways | {"predict": "Open a saved model", "data": "Try the demo"}).items():
+        blank.send(f"page-{page}")
+        assert way in blank.text
+
+
+def test_every_view_of_the_default_model_and_of_explore_shows_its_card(sitting):
+    sitting.fit(components=None)
+    for page in ("results", "explore"):
+        sitting.send(f"page-{page}")
+        views = re.findall(rf'<button id="({page}-[a-z2-]+)"', sitting.html.partition("<nav")[2])
+        assert len(views) >= 5
+        for view in views:
+            sitting.send(view)
+            assert 'class="sheet"' in sitting.html and 'role="alert"' not in sitting.html, view
+            assert "<i>" not in sitting.html
+
+
+def test_every_method_parameter_and_step_has_a_control(sitting):
+    sitting.send("page-model")
+    for name, method in estimators().items():
+        sitting.send("model-method", name)
+        assert 'role="alert"' not in sitting.html, name
+        for parameter in parameters(method).values():
+            assert f"model-{parameter.name}" in sitting.screen.handlers or parameter.name in (
+                "cv",
+                "n_jobs",
+            )
+            for choice in parameter.choices:
+                assert f'value="{choice}"' in sitting.beside(f"model-{parameter.name}")
+    assert "max" in parameters(cc.PLSDA)["assignment"].choices
+    for name in set(short_names()) - {"range"}:
+        sitting.send("model-row_treatment", name)
+        assert [type(step) for step in parse_steps(sitting.bench.plan.steps)] == [
+            short_names()[name]
+        ]
+        sitting.send("model-step-0")
+
+
+def test_a_steps_numbers_are_typed_and_its_fault_stands_beside_it(sitting):
+    sitting.send("page-model")
+    sitting.send("model-row_treatment", "savgol")
+    sitting.send("model-step-0-window", "4")
+    assert 'role="alert"' in sitting.beside("model-row_treatment")
+    sitting.send("model-step-0-window", "7")
+    sitting.send("model-step-0-derivative", "1")
+    assert sitting.fit().model.row_treatment == "savgol:7:2:1"
+
+
+def test_a_bad_file_loses_nothing(sitting):
+    analysis = sitting.fit()
+    sitting.send("page-data")
+    sitting.upload("open", b"not a workbook", "broken.xlsx")
+    assert "broken.xlsx" in sitting.text and 'role="alert"' in sitting.html
+    sitting.send("data-back")
+    sitting.send("page-results")
+    assert sitting.bench.shown.result.analysis is analysis
+    assert "Out of date" not in sitting.text
+
+
+def test_a_readers_doubt_stands_beside_its_control_and_one_click_settles_it(blank, oils):
+    table = pd.read_csv(oils)
+    table.iloc[3, 7] = np.nan
+    blank.upload("open", table.to_csv(index=False).encode(), "gaps.csv")
+    blank.send("data-y", "Origin")
+    assert 'role="alert"' in blank.html.partition("</aside>")[0]
+    blank.send(re.search(r'id="([\w-]+)"[^>]*>Missing values: Fill', blank.html)[1])
+    assert blank.fit().model.row_treatment == "impute"
+
+
+def test_a_result_is_out_of_date_exactly_while_a_setting_differs(sitting):
+    sitting.fit()
+    changes = [
+        ("model", "model-n_components", "3", "2", "components"),
+        ("model", "model-scaling", "cent", "auto", "scaling"),
+        ("model", "model-cv", "vene", "", "kind of folds"),
+        ("data", "data-test_size", "0.25", "", "hold out"),
+        ("data", "data-groups", "none", "", "data"),
+    ]
+    for page, control, changed, back, name in changes:
+        for value in (changed, back):
+            sitting.send(f"page-{page}")
+            sitting.send(control, value)
+            sitting.send("page-results")
+            assert (f"Changed since this result: {name}" in sitting.text) == (value == changed)
+            assert ("Out of date" in sitting.text) == (value == changed)
+
+
+def test_what_is_left_out_is_in_every_export_and_the_script_repeats_it(sitting, oils, monkeypatch):
+    bench = sitting.bench
+    sitting.send("data-test_size", "0.25")
+    train = bench.data.train
+    bench.leave_out(bench.plan.left_out.with_rows(train, 2, 7).with_range(train, 1021, 1009))
+    analysis = sitting.fit()
+    said = f"2 samples ({train.ids[2]}, {train.ids[7]}) and 1 variable range (1010 to 1020)"
+
+    kept = np.delete(np.arange(27), [2, 7])
+    columns = [name for name in train.variables if not 1010 <= int(name) <= 1020]
+    by_hand = cc.PLSDA(2).fit(train.table.iloc[kept][columns], train.y[kept])
+    np.testing.assert_allclose(
+        analysis.test.responses, by_hand.responses(bench.data.test.table[columns])
+    )
+
+    sitting.send("results-roc-curves")
+    for ending in ("-validation-measures.csv", "-report.html", ".py"):
+        assert said in sitting.download(f"model-1{ending}").read_text("utf-8"), ending
+    assert said in pd.read_excel(sitting.download("model-1-validation-measures.xlsx")).columns[-1]
+    assert said in sitting.download("model-1-roc-curves.svg").read_text("utf-8")
+    assert bench.shown.result.command() is None
+
+    monkeypatch.chdir(oils.parent)
+    repeated = runpy.run_path("model-1.py")["analysis"]
+    for ours, theirs in zip(analysis.evaluations, repeated.evaluations, strict=True):
+        np.testing.assert_array_equal(ours.responses, theirs.responses)
+
+
+def test_the_shown_command_repeats_a_test_file_of_the_same_name(sitting, oils, monkeypatch, capsys):
+    tested = pd.read_csv(oils)[:6].to_csv(index=False).encode()
+    sitting.upload("data-test", tested, "oils.csv")
+    analysis = sitting.fit()
+    (oils.parent / "test files").mkdir()
+    (oils.parent / "test files" / "oils.csv").write_bytes(tested)
+    monkeypatch.chdir(oils.parent)
+    assert main(shlex.split(sitting.bench.shown.result.command())[1:]) == 0
+    assert analysis.test.summary().title in capsys.readouterr().out
+    assert len(analysis.test.rows) == 6
+
+
+def test_samples_are_put_back_when_their_rows_mean_other_samples(sitting):
+    bench = sitting.bench
+    bench.leave_out(bench.plan.left_out.with_rows(bench.data.train, 30))
+    sitting.send("data-groups", "none")
+    assert bench.plan.left_out.rows == (30,)
+    sitting.send("data-exclude_class", "Crete")
+    sitting.send("page-model")
+    assert not bench.plan.left_out and "what was left out is back" in sitting.text
+
+
+def test_a_click_names_the_right_sample_after_others_were_left_out(sitting):
+    bench = sitting.bench
+    bench.leave_out(bench.plan.left_out.with_rows(bench.data.train, 0, 1))
+    sitting.fit()
+    sitting.send("results-scores")
+    sitting.send("figure-scores", 0)
+    assert "Sample oil3, class" in sitting.text
+    sitting.send("leave-out")
+    assert bench.plan.left_out.rows == (0, 1, 2) and "Out of date" in sitting.text
+    sitting.send("leave-out")
+    assert "Out of date" not in sitting.text
+
+
+def test_a_moved_threshold_gives_the_counted_rates(sitting):
+    validation = sitting.fit().validation
+    sitting.send("results-thresholds")
+    sitting.send("view-y", "1")
+    sitting.send("view-threshold", "0,6")
+    above, member = validation.responses[:, 1] > 0.6, validation.y_true == "Crete"
+    assert f"Sensitivity {above[member].mean():.3f}" in sitting.text
+    assert f"Specificity {1 - above[~member].mean():.3f}" in sitting.text
+    sitting.send("view-threshold", "high")
+    assert "must be a number" in sitting.beside("view-threshold")
+
+
+def test_a_compared_candidate_is_fitted_with_what_is_left_out(sitting):
+    bench = sitting.bench
+    bench.leave_out(bench.plan.left_out.with_range(bench.data.train, 1000, 1010))
+    sitting.send("page-model")
+    sitting.send("mode-compare-methods")
+    sitting.send("model-method", "knn")
+    sitting.send("compare")
+    ranking = bench.comparison.result
+    assert f"{ranking.comparison.choice_score.ner:.3f}" in sitting.text
+    place = list(ranking.comparison.models).index("kNN, snv")
+    sitting.send(f"fit-{place}")
+    assert bench.plan.steps == ("snv",)
+    assert bench.shown.result.analysis.model.row_treatment == "range:1012:1118+snv"
+
+
+def test_a_matlab_workspace_predicts_and_is_checked(blank, oils, tmp_path):
+    table = pd.read_csv(oils)
+    X, classes = table.iloc[:, 2:].to_numpy(), np.tile([1.0, 2, 3], 12)
+    model = toolbox.plsdafit(X, classes, 2, "cent", "max")
+    toolbox.save(tmp_path / "work.mat", model=model)
+    savemat(tmp_path / "new.mat", {"X": X[:5]})
+    blank.send("page-predict")
+    blank.upload("open-model", tmp_path / "new.mat")
+    assert "new.mat holds no classification model" in blank.text
+    blank.upload("open-model", tmp_path / "work.mat")
+    blank.upload("open-new", tmp_path / "new.mat")
+    found = pd.read_csv(blank.download("new-samples-predictions.csv"))
+    assert found["class"].tolist() == np.ravel(model.class_calc)[:5].tolist()
+
+    blank.send("task-parity-check")
+    blank.upload("open-workspace", tmp_path / "work.mat")
+    assert "PASSED" in blank.text
+    model["b"] = 2 * model["b"]
+    toolbox.save(tmp_path / "work.mat", model=model)
+    blank.upload("open-workspace", tmp_path / "work.mat")
+    assert "FAILED" in blank.text
+
+
+def test_a_cancelled_job_stops_at_its_next_task_and_gives_nothing(blank):
+    begun, go_on, done = threading.Event(), threading.Event(), []
+
+    def task(number):
+        begun.set()
+        go_on.wait()
+        done.append(number)
+
+    blank.bench.start(
+        "model", "Working", lambda _: run_tasks(task, [(1,), (2,)], 1, "fold"), done.append
+    )
+    job = blank.bench.jobs["model"]
+    begun.wait()
+    blank.bench.cancel("model")
+    go_on.set()
+    job.join()
+    blank.bench.collect()
+    assert isinstance(job.error, CancelledError)
+    assert (done, blank.bench.problems) == ([1], {})
