@@ -49,7 +49,7 @@ def their_simca(table, y):
 
 
 def our_potentials(X, y):
-    model = cc.PotentialFunctions(n_components=None, target="genuine")
+    model = cc.PotentialFunctions(percentile=95, n_components=None, target="genuine")
     return cc.select_parameter(model, X, y, cv=cc.VenetianBlinds(N_FOLDS))
 
 

@@ -50,4 +50,6 @@ from .validation.holdout import KennardStone as KennardStone
 from .validation.holdout import hold_out as hold_out
 from .validation.kept import KeptVariables as KeptVariables
 from .validation.preference import Prefer as Prefer
+from .validation.r2_q2 import r2_q2 as r2_q2
 from .validation.search import Search as Search
+from .validation.variables import variable_table as variable_table

@@ -23,7 +23,8 @@ def stored(tag: str | None, keys: str = "", **renamed: str) -> Callable[[Kind], 
     def register(kind: Kind) -> Kind:
         ending = "" if dataclasses.is_dataclass(kind) else "_"
         _ATTRIBUTES[kind] = {key: key + ending for key in keys.split()} | renamed
-        if tag is not None and TAGS.setdefault(tag, kind).__qualname__ != kind.__qualname__:
+        # Compared by name, so that a notebook's cell can be run again.
+        if tag is not None and str(TAGS.setdefault(tag, kind)) != str(kind):
             raise ValueError(f"The tag {tag!r} is taken by {TAGS[tag].__name__}: choose another.")
         return kind
 

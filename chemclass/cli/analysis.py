@@ -55,6 +55,12 @@ def _record(analysis: Analysis) -> dict[str, Any]:
                 "not_ass",
             )
         }
+    if shares := analysis.r2_q2:
+        record["r2_q2"] = {
+            name: getattr(shares, name) for name in ("components", "r2x", "r2y", "q2")
+        }
+    if analysis.test and analysis.test.far_outside is not None:
+        record["far_outside"] = analysis.test.far_outside.sum()
     if kept := analysis.kept:
         record["kept"] = {name: getattr(kept, name) for name in ("variables", "frequency", "final")}
     if test := analysis.permutation:

@@ -14,13 +14,14 @@ from chemclass.study.settings import SETTINGS, Study
 
 
 def run(arguments: Namespace) -> None:
-    outputs = [arguments.roc, arguments.report, arguments.save, arguments.out]
+    tables = [arguments.out, arguments.variables]
+    outputs = [arguments.roc, arguments.report, arguments.save, *tables]
     study = study_of(arguments)
     assert isinstance(study.data, Files)
     check_outputs(study.data.inputs, outputs)
     check_results_paths(arguments)
-    if arguments.out:
-        check_table_path(arguments.out)
+    for path in filter(None, tables):
+        check_table_path(path)
     try:
         result = run_study(study)
     except UnlabelledTestError as error:
@@ -30,7 +31,9 @@ def run(arguments: Namespace) -> None:
         result.save_model(arguments.save)
     if arguments.out:
         export(result.predictions(), arguments.out)
-    present(result, arguments, arguments.save, arguments.out)
+    if arguments.variables:
+        export(result.analysis.variable_table(), arguments.variables)
+    present(result, arguments, arguments.save, *tables)
 
 
 def study_of(arguments: Namespace) -> Study:

@@ -16,7 +16,7 @@ from chemclass.plots.diagnostics import plot_contributions, plot_diagnostics, pl
 from chemclass.plots.kept import plot_kept
 from chemclass.plots.multinormality import plot_multinormality
 from chemclass.plots.overview import plot_missing, plot_spectra, plot_wilks
-from chemclass.plots.permutation import plot_permutation
+from chemclass.plots.permutation import plot_permutation, plot_r2_q2
 from chemclass.plots.profiles import class_means, plot_profiles
 from chemclass.plots.responses import plot_responses
 from chemclass.plots.s_plot import plot_s
@@ -55,6 +55,7 @@ __all__ = [
     "plot_permutation",
     "plot_precision_recall",
     "plot_profiles",
+    "plot_r2_q2",
     "plot_responses",
     "plot_roc",
     "plot_roc_together",

@@ -82,6 +82,12 @@ def check_pictures(analysis: "Analysis") -> Iterator[Picture]:
             partial(test.plot, statistics=shown),
             "What the same validation gives when the class labels are shuffled.",
         )
+    if analysis.r2_q2 is not None and len(analysis.r2_q2.correlations):
+        yield picture(
+            analysis.r2_q2.plot,
+            "R²Y and Q² with shuffled labels and the final model's settings. A sound model stands "
+            "above them all, and the line of Q² starts below 0.",
+        )
 
 
 def model_pictures(analysis: "Analysis") -> Iterator[Picture]:

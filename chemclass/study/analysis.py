@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +13,7 @@ from chemclass.docstrings import documented
 from chemclass.io.dataset import copied_rows, duplicated_rows
 from chemclass.io.writing import save_figure
 from chemclass.measures import Printed, Summary
+from chemclass.models.plsda import PLSDA
 from chemclass.models.protocol import adapt
 from chemclass.plots import plot_roc
 from chemclass.plots.style import AxesArray, AxesLike
@@ -24,8 +25,14 @@ from chemclass.validation.grid import GridLike
 from chemclass.validation.kept import KeptVariables
 from chemclass.validation.permutation import PermutationTest, permutation_test
 from chemclass.validation.plan import reusable
+from chemclass.validation.r2_q2 import R2Q2, r2_q2
 from chemclass.validation.search import Search
 from chemclass.validation.selection import Selection
+from chemclass.validation.splitters import Bootstrap, MonteCarlo
+from chemclass.validation.variables import variable_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -43,6 +50,8 @@ class Analysis:
         The choice of the settings.
     permutation : PermutationTest or None
         The permutation test.
+    r2_q2 : R2Q2 or None
+        For PLS models, R²X, R²Y and Q² by component.
     duplicated_rows, copied_rows : int
         How many training rows repeat another, and how many test rows repeat a training row.
     arguments : dict
@@ -62,6 +71,7 @@ class Analysis:
     test: Evaluation | None
     selection: Selection | None
     permutation: PermutationTest | None
+    r2_q2: R2Q2 | None
     duplicated_rows: int
     copied_rows: int | None
     arguments: dict[str, Any]
@@ -91,6 +101,7 @@ class Analysis:
         settings = ", ".join(f"{k}={v!r}" for k, v in self.model.get_params(deep=False).items())
         results: list[Printed | None] = [
             self.selection,
+            self.r2_q2,
             *self.evaluations,
             self.kept,
             self.permutation,
@@ -99,7 +110,7 @@ class Analysis:
         for result in filter(None, results):
             table = result.summary()
             # What holds for the folds is said once, beside the validation.
-            if result is self.selection or result is self.permutation:
+            if not isinstance(result, Evaluation):
                 table = table._replace(notes=[note for note in table.notes if note not in said])
             tables.append(table)
         return [
@@ -129,6 +140,19 @@ class Analysis:
             One for each class.
         """
         return plot_roc(*(evaluation.roc() for evaluation in self.evaluations), axes=axes)
+
+    def variable_table(self) -> "pd.DataFrame":
+        """Describe each variable, for the final model and on the same folds.
+
+        Returns
+        -------
+        DataFrame
+            A row per variable; see `chemclass.variable_table`.
+        """
+        X, y, cv, groups, seed = map(self.arguments.get, ("X", "y", "cv", "groups", "random_state"))
+        # The jack-knife needs each row held out once.
+        cv = None if isinstance(cv, Bootstrap | MonteCarlo) else cv
+        return variable_table(self.model, X, y, groups, cv=cv, random_state=seed)
 
     @documented()
     def save_roc(self, path: str | PathLike[str]) -> None:
@@ -238,7 +262,7 @@ def analyse(
         raise ValueError("Give both X_test and y_test, or neither.")
     shared: dict[str, Any] = {"cv": cv, "groups": groups}
     shared |= {"random_state": random_state, "n_jobs": n_jobs}
-    selection = permutation = test = copied = None
+    selection = permutation = explained = test = copied = None
     search = clone(model) if isinstance(model, Search) else None
     choosing: dict[str, Any] = {"max_components": max_components, "one_se": one_se}
     if search is not None:
@@ -258,10 +282,26 @@ def analyse(
         copied = copied_rows(np.atleast_2d(X_test), X)
     if n_permutations:
         permutation = permutation_test(model, X, y, n_permutations=n_permutations, **shared)
+    if isinstance(adapt(fitted).final, PLSDA):
+        shuffled = {
+            "n_permutations": n_permutations,
+            "random_state": random_state,
+            "n_jobs": n_jobs,
+        }
+        explained = r2_q2(search or model, X, y, cv, groups, **shuffled)  # type: ignore[arg-type]
     training = evaluate(fitted, X, y, groups, kind="training")
     duplicated = duplicated_rows(X)
     # The caller may go on to change their model's settings, which the report must not follow.
     arguments["model"] = clone(model)
     return Analysis(
-        fitted, training, validation, test, selection, permutation, duplicated, copied, arguments
+        fitted,
+        training,
+        validation,
+        test,
+        selection,
+        permutation,
+        explained,
+        duplicated,
+        copied,
+        arguments,
     )

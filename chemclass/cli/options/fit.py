@@ -12,4 +12,7 @@ def add_options(parser: ArgumentParser) -> None:
     output = parser.add_argument_group("output")
     add_results(output)
     output.add_argument("--save", metavar="FILE", help="save the model, for chemclass predict")
+    output.add_argument(
+        "--variables", metavar="FILE", help="write each variable's VIP, fold change, p and more"
+    )
     output.add_argument("--out", metavar="FILE", help="write every prediction: .csv or .xlsx")
