@@ -2,7 +2,7 @@
 
 import lazy_loader
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The public names are listed in __init__.pyi, and each is loaded at its first use: scikit-learn
 # alone takes a second to import, which the measures and the command line's help do not need.
