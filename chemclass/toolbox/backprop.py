@@ -17,6 +17,7 @@ from chemclass.toolbox.classifiers import (
     cv_struct,
     predicted_fields,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing
 from chemclass.toolbox.stored import (
     require_model,
@@ -72,7 +73,32 @@ def _parameters(settings: Struct) -> dict[str, Any]:
 
 
 def backpropagationsettings(num_hidden_neurons: ArrayLike, learning_rate: float) -> Struct:
-    """Give a network's settings, which may be changed. `doplot` has no effect."""
+    """Make the settings of a back-propagation network.
+
+    Parameters
+    ----------
+    num_hidden_neurons : int or sequence of int
+        The size of each hidden layer.
+    learning_rate : float
+        It multiplies the gradient, which is summed over the samples.
+
+    Returns
+    -------
+    Struct
+        The two arguments, and these defaults, which you may change.
+
+        - `alpha`, 0.5: the momentum.
+        - `iter`, 1000: the number of epochs.
+        - `assignation_type`, "thr": the one class above its threshold. "max" takes the largest
+          output, each scaled to its training range.
+        - `doplot`, 1: it has no effect.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> settings = backpropagationsettings([5, 4], 0.01)
+    >>> settings.iter = 500
+    """
     settings = Struct(
         num_hidden_neurons=np.array(num_hidden_neurons).flatten(),
         learning_rate=learning_rate,
@@ -85,6 +111,7 @@ def backpropagationsettings(num_hidden_neurons: ArrayLike, learning_rate: float)
     return settings
 
 
+@described
 def backpropagationfit(
     X: ArrayLike,
     class_: ArrayLike,
@@ -93,11 +120,35 @@ def backpropagationfit(
     initial_W: Sequence[ArrayLike] | None = None,
     random_state: int | None = None,
 ) -> Struct:
-    """Train a network on autoscaled X, from `initial_W` or from random weights.
+    """Train a back-propagation network on the autoscaled data.
 
-    >>> settings = backpropagationsettings([3], 0.5)
-    >>> backpropagationfit([0, 1, 3, 4], [1, 1, 2, 2], settings, random_state=0).class_calc.tolist()
-    [1, 1, 2, 2]
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {network}
+    initial_W : sequence of arrays, default=None
+        Each layer's starting weights, shaped as `W`. By default they are standard normal.
+    random_state : int, default=None
+        The seed of those weights. By default they differ each time.
+
+    Returns
+    -------
+    Struct
+        The model.
+
+        {calculated}
+        - `output_pred` (n, G): the network's outputs.
+        - `W`: each layer's weights, inputs × outputs. The first has p + 1 rows, the bias last.
+        - `settings`: `network_settings` and the data; the scaling `param`; each epoch's `error`;
+          the thresholds `thr` (G,); and the sweep `sn`, `sp` and `thr_val`.
+
+    Examples
+    --------
+    {wines}
+    >>> settings = backpropagationsettings([3], 0.01)
+    >>> backpropagationfit(X, y + 1, settings, random_state=0).output_pred.shape
+    (178, 3)
     """
     values, classes = training_set(X, class_)
     fitted = _ToolboxNetwork(**_parameters(settings), random_state=random_state)
@@ -144,13 +195,37 @@ def backprop_estimator(model: Struct) -> Backpropagation:
     )
 
 
+@described
 def backpropagationpred(X: ArrayLike, model: Struct) -> Struct:
-    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    """Predict new samples with a back-propagation network.
+
+    Parameters
+    ----------
+    {new}
+    {model}
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {predicted}
+        - `output_pred` (n, G): the network's outputs.
+
+    Examples
+    --------
+    {wines}
+    >>> settings = backpropagationsettings([3], 0.01)
+    >>> model = backpropagationfit(X, y + 1, settings, random_state=0)
+    >>> backpropagationpred(X[::60], model).class_pred.tolist()
+    [1, 2, 2]
+    """
     fitted = backprop_estimator(model)
     decision = fitted.decide(matrix(X, fitted.n_features_in_))
     return Struct(output_pred=decision.responses.T, **predicted_fields(decision, model))
 
 
+@described
 def backpropagationcv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -159,7 +234,31 @@ def backpropagationcv(
     cv_groups: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate a network; `random_state` also fixes its starting weights."""
+    """Cross-validate a back-propagation network; `random_state=` also fixes its starting weights.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {network}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {validated}
+
+    Examples
+    --------
+    {wines}
+    >>> settings = backpropagationsettings([3], 0.01)
+    >>> cv = backpropagationcv(X, y + 1, settings, "vene", 3, random_state=0)
+    >>> round(cv.class_param.ner, 2)
+    0.99
+    """
     values, classes = training_set(X, class_)
     model = _ToolboxNetwork(**_parameters(settings), random_state=draws.get("random_state"))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)

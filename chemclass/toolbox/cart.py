@@ -16,6 +16,7 @@ from chemclass.toolbox.classifiers import (
     require_numbers,
     stored_training_set,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.stored import (
     require_model,
     restored,
@@ -30,11 +31,34 @@ def _estimator(random_state: int | None) -> CART:
     return CART(priors="proportional", random_state=random_state)
 
 
+@described
 def cartfit(
     X: ArrayLike, class_: ArrayLike, var_labels: ArrayLike = (), *, random_state: int | None = 0
 ) -> Struct:
-    """Grow and prune a tree. `rules` is its text; `settings.nodes` holds its numbers, from 1.
+    """Grow a classification tree (CART), and prune it by cross-validation.
 
+    Parameters
+    ----------
+    {X}
+    {class_}
+    var_labels : array-like of shape (p,), default=()
+        The variables' names, for the rules.
+    random_state : int or None, default=0
+        The seed of the pruning folds.
+
+    Returns
+    -------
+    Struct
+        The model. MATLAB can read it, but predicts only with an object of its own.
+
+        {calculated}
+        - `rules`: the tree as text.
+        - `settings`: the data, and `nodes`: each node's `variable` and `right` branch, from 1, its
+          `cut`, and its `counts` by class.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
     >>> print(cartfit(range(20), [1] * 10 + [2] * 10, ["pH"]).rules)
     pH < 9.5
       class 1 (10 of 10)
@@ -79,17 +103,61 @@ def cart_estimator(model: Struct) -> CART:
     return restored(_estimator(0), classes, X.shape[1], unchanged, tree_=tree)
 
 
+@described
 def cartpred(X: ArrayLike, model: Struct) -> Struct:
-    """Give `class_pred`, from the numbers stored in a model."""
+    """Predict new samples with a classification tree.
+
+    Parameters
+    ----------
+    {new}
+    model : Struct
+        The model from `cartfit`. One that was fitted in MATLAB must be fitted again.
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {predicted}
+
+    Examples
+    --------
+    {wines}
+    >>> model = cartfit(X, y + 1)
+    >>> cartpred(X[::60], model).class_pred.tolist()
+    [1, 2, 2]
+    """
     fitted = cart_estimator(model)
     decision = fitted.decide(matrix(X, fitted.n_features_in_))
     return Struct(predicted_fields(decision, model))
 
 
+@described
 def cartcv(
     X: ArrayLike, class_: ArrayLike, cv_type: str, cv_groups: int, **draws: Unpack[Draws]
 ) -> Struct:
-    """Cross-validate a tree, which is grown and pruned anew in every fold."""
+    """Cross-validate a tree, which is grown and pruned anew in every fold.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {validated}
+
+    Examples
+    --------
+    {wines}
+    >>> cartcv(X, y + 1, "vene", 5).class_pred.shape
+    (178,)
+    """
     values, classes = training_set(X, class_)
     model = _estimator(draws.get("random_state", 0))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)

@@ -26,6 +26,7 @@ from chemclass.toolbox.classifiers import (
     refitted,
     stored_training_set,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.pca import capped, optional_components, pca_struct, projected_on
 from chemclass.toolbox.pretreatment import row_settings
 from chemclass.toolbox.stored import (
@@ -64,6 +65,7 @@ def _settings(model: DiscriminantAnalysis) -> dict[str, Any]:
 
 
 @both_forms
+@described
 def dafit(
     X: ArrayLike,
     class_: ArrayLike,
@@ -72,14 +74,32 @@ def dafit(
     num_comp: int | None = None,
     pret_type: Pretreatment = _UNSCALED,
 ) -> Struct:
-    """Fit a 'linear' or 'quadratic' model, on PCA scores if `num_comp` is above 0.
+    """Fit linear or quadratic discriminant analysis, on the variables or on PCA scores.
 
-    `class_prob` is 1 for equal priors, 2 for proportional.
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {discriminant}
+    {discriminant_pca}
 
-    >>> from sklearn.datasets import load_iris
-    >>> X, y = load_iris(return_X_y=True)
-    >>> dafit(X, y + 1, 1, "linear").class_param.conf_mat.tolist()
-    [[50, 0, 0, 0], [0, 48, 2, 0], [0, 1, 49, 0]]
+    Returns
+    -------
+    Struct
+        The model, of type 'lda', 'qda', 'pcalda' or 'pcaqda'.
+
+        {calculated}
+        - `prob` (n, G): the posterior probabilities of the classes that have samples.
+        - `L`, `Lstd` (p or a, c): if linear, the loadings of c ≤ G − 1 canonical variables, plain
+          and times each variable's sd. `S` (n, c): their scores, of unit variance.
+        - `settings`: the arguments and data; the priors `prob`, NaN if equal; and `modelpca`, NaN
+          without a PCA.
+
+    Examples
+    --------
+    {wines}
+    >>> dafit(X, y + 1, 1, "linear", 2, "auto").class_param.conf_mat.tolist()
+    [[58, 1, 0, 0], [3, 67, 1, 0], [0, 0, 48, 0]]
     """
     values, classes = training_set(X, class_)
     n_components = capped(_asked(num_comp), values.shape) or None
@@ -119,8 +139,32 @@ def da_estimator(model: Struct) -> DiscriminantAnalysis:
     return refitted(_estimator(settings.class_prob, settings.method, n_components, form), model)
 
 
+@described
 def dapred(X: ArrayLike, model: Struct) -> Struct:
-    """Give `class_pred`, `prob` and, from a linear model, the canonical scores `S`."""
+    """Predict new samples with a discriminant model.
+
+    Parameters
+    ----------
+    {new}
+    {model}
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {predicted}
+        - `prob` (n, G): the posterior probabilities of the classes that have samples.
+        - `S` (n, c): the canonical scores, if the model is linear.
+        - `T` (n, a), `modelpca`: with a PCA, the scores and the result of `pca_project`.
+
+    Examples
+    --------
+    {wines}
+    >>> model = dafit(X, y + 1, 1, "linear", 2, "auto")
+    >>> dapred(X[::60], model).class_pred.tolist()
+    [1, 2, 2]
+    """
     fitted = da_estimator(model)
     values = matrix(X, fitted.n_features_in_)
     decision = fitted.decide(values)
@@ -139,6 +183,7 @@ def dapred(X: ArrayLike, model: Struct) -> Struct:
 
 
 @both_forms
+@described
 def dacv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -150,7 +195,31 @@ def dacv(
     pret_type: Pretreatment = _UNSCALED,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate discriminant analysis, with the PCA refitted in every fold."""
+    """Cross-validate discriminant analysis, with the PCA refitted in every fold.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {cv}
+    {discriminant}
+    {discriminant_pca}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {validated}
+
+    Examples
+    --------
+    {wines}
+    >>> cv = dacv(X, y + 1, "vene", 5, 1, "linear")
+    >>> round(cv.class_param.ner, 2)
+    0.99
+    """
     values, classes = training_set(X, class_)
     model = _estimator(
         class_prob, method, capped(_asked(num_comp), values.shape) or None, pret_type
@@ -161,6 +230,7 @@ def dacv(
 
 
 @both_forms
+@described
 def dacompsel(
     X: ArrayLike,
     class_: ArrayLike,
@@ -172,7 +242,34 @@ def dacompsel(
     max_comp: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Give the cross-validated `er` and `ner` of 1 to `max_comp` principal components."""
+    """Cross-validate discriminant analysis on 1 to r principal components.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {cv}
+    {discriminant}
+    {pret_type}
+    max_comp : int
+        The most components to try: r is the least of n, p and this. As in `pca_model`, no
+        model gets more than min(n, p) − 1.
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validated measures.
+
+        {components_selected}
+
+    Examples
+    --------
+    {wines}
+    >>> res = dacompsel(X, y + 1, "vene", 5, 1, "linear", "auto", 6)
+    >>> res.er[:4].round(2).tolist()
+    [0.17, 0.02, 0.02, 0.05]
+    """
     values, classes = training_set(X, class_)
     model = _estimator(class_prob, method, None, pret_type)
     counts = range(1, min(*values.shape, count("max_comp", max_comp)) + 1)
@@ -182,8 +279,27 @@ def dacompsel(
     return Struct(found.curves("er", "ner", "not_ass"), settings=settings)
 
 
+@described
 def damultinormality(X: ArrayLike, doplot: int = 1) -> Floats:
-    """Doc."""
+    """Draw squared Mahalanobis distances against χ² quantiles; normal data lie along the line.
+
+    Parameters
+    ----------
+    {X}
+    {doplot}
+
+    Returns
+    -------
+    ndarray of shape (n, 3)
+        By rising distance: each sample's row number from 1, its squared distance from the mean,
+        and the χ² quantile at (i − 0.5) / n. The figure is `matplotlib.pyplot.gcf()`.
+
+    Examples
+    --------
+    {wines}
+    >>> damultinormality(X[y == 0, :3])[-1].round(1).tolist()
+    [26.0, 12.4, 11.7]
+    """
     values = matrix(X)
     n, p = values.shape
     normal = Gaussians.learn(values, np.zeros(n, np.intp), 1, pooled=True)

@@ -25,6 +25,7 @@ from chemclass.toolbox.classifiers import (
     cv_struct,
     refitted,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.pretreatment import param_struct, row_settings
 from chemclass.toolbox.stored import (
     require_model,
@@ -84,13 +85,34 @@ def _distances(fitted: KNN, X: Floats) -> Floats:
 
 
 @both_forms
+@described
 def knnfit(
     X: ArrayLike, class_: ArrayLike, K: int, dist_type: str, pret_type: Pretreatment
 ) -> Struct:
-    """Classify each sample by its K nearest others.
+    """Classify each sample by its K nearest neighbours (kNN) among the others.
 
-    >>> knnfit([0, 1, 3, 7, 8], [1, 1, 1, 2, 2], 1, "euclidean", "none").neighbors.T.tolist()
-    [[2, 1, 2, 5, 4]]
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {K}
+    {dist_type}
+    {pret_type}
+
+    Returns
+    -------
+    Struct
+        The model.
+
+        {calculated}
+        {neighbours}
+        - `settings`: the arguments and data, and the scaling `param`.
+
+    Examples
+    --------
+    {wines}
+    >>> knnfit(X, y + 1, 3, "euclidean", "auto").class_param.conf_mat.tolist()
+    [[59, 0, 0, 0], [4, 63, 4, 0], [0, 0, 48, 0]]
     """
     values, classes = training_set(X, class_)
     fitted = _estimator(K, dist_type, pret_type).fit(values, classes.numbers)
@@ -113,6 +135,7 @@ def knnfit(
 
 
 @both_forms
+@described
 def knnpred(
     Xtest: ArrayLike,
     X: ArrayLike,
@@ -121,7 +144,34 @@ def knnpred(
     dist_type: str,
     pret_type: Pretreatment,
 ) -> Struct:
-    """Classify new samples by their K nearest training samples."""
+    """Classify new samples by their K nearest training samples.
+
+    Parameters
+    ----------
+    Xtest : array-like of shape (n, p)
+        The n new samples, untreated.
+    X : array-like of shape (training samples, p)
+        The training data.
+    class_ : array-like of shape (training samples,)
+        Their classes, as numbers from 1 or as text.
+    {K}
+    {dist_type}
+    {pret_type}
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {predicted}
+        {neighbours}
+
+    Examples
+    --------
+    {wines}
+    >>> knnpred(X[::60], X, y + 1, 3, "euclidean", "auto").class_pred.tolist()
+    [1, 2, 2]
+    """
     values, classes = training_set(X, class_)
     new = matrix(Xtest, values.shape[1], "Xtest")
     fitted = _estimator(K, dist_type, pret_type).fit(values, classes.numbers)
@@ -131,8 +181,28 @@ def knnpred(
     return Struct(neighbors=found.rows + 1, D=D, **assigned)
 
 
+@described
 def knn_calc_dist(X: ArrayLike, Xnew: ArrayLike, dist_type: str) -> Floats:
-    """Doc."""
+    """Compute the distances from new samples to training samples, both scaled already.
+
+    Parameters
+    ----------
+    {X}
+    Xnew : array-like of shape (m, p)
+        The new samples.
+    {dist_type}
+
+    Returns
+    -------
+    ndarray of shape (m, n)
+        The distances.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> knn_calc_dist([[0, 0], [3, 0]], [[0, 4]], "euclidean").tolist()
+    [[4.0, 5.0]]
+    """
     values = matrix(X)
     new = matrix(Xnew, values.shape[1], "Xnew")
     fitted = _estimator(1, dist_type, Pretreatment("none"))
@@ -151,6 +221,7 @@ def knn_estimator(model: Struct) -> KNN:
 
 
 @both_forms
+@described
 def knncv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -161,7 +232,32 @@ def knncv(
     cv_groups: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate kNN by 'vene', 'cont', 'boot' or 'rand'."""
+    """Cross-validate k nearest neighbours.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {K}
+    {dist_type}
+    {pret_type}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {validated}
+
+    Examples
+    --------
+    {wines}
+    >>> cv = knncv(X, y + 1, 3, "euclidean", "auto", "vene", 5)
+    >>> round(cv.class_param.ner, 2)
+    0.96
+    """
     values, classes = training_set(X, class_)
     model = _estimator(K, dist_type, pret_type)
     found = validate(model, values, classes.numbers, cv_type, cv_groups, every_class=False, **draws)
@@ -170,6 +266,7 @@ def knncv(
 
 
 @both_forms
+@described
 def knnksel(
     X: ArrayLike,
     class_: ArrayLike,
@@ -179,7 +276,33 @@ def knnksel(
     cv_groups: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Give the cross-validated `er`, `ner` and `class_pred` of K = 1 to 10."""
+    """Cross-validate k nearest neighbours with K = 1 to 10.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {dist_type}
+    {pret_type}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validated measures.
+
+        - `er`, `ner` (10,): the error and non-error rates; NaN past the size of a fold.
+        - `class_pred` (10,): for each K, the array of held-out assignments.
+        - `settings`: the arguments.
+
+    Examples
+    --------
+    {wines}
+    >>> res = knnksel(X, y + 1, "euclidean", "auto", "vene", 5)
+    >>> res.er[:4].round(2).tolist()
+    [0.04, 0.04, 0.04, 0.03]
+    """
     values, classes = training_set(X, class_)
     model = _estimator(1, dist_type, pret_type)
     grid = make_grid(model)

@@ -9,6 +9,7 @@ from chemclass.algebra.arrays import Ints
 from chemclass.measures import ClassParam, confusion_counts
 from chemclass.measures.checks import MAX_CLASSES, check_class_count
 from chemclass.measures.labels import factorize, label_vector, refuse_missing
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.structs import Struct
 
 _FIELDS = ("ner", "er", "accuracy", "not_ass", "precision", "sensitivity", "specificity")
@@ -42,9 +43,27 @@ def class_param_struct(conf_mat: Ints) -> Struct:
     return Struct(conf_mat=np.array(conf_mat), **{f: getattr(measures, f) for f in _FIELDS})
 
 
+@described
 def calc_class_param(class_calc: ArrayLike, class_: ArrayLike) -> Struct:
-    """Give the classification measures. The predictions come first; 0 is not assigned.
+    """Compute the classification measures. The predictions come first.
 
+    Parameters
+    ----------
+    class_calc : array-like of shape (n,)
+        The assigned classes, from 1 to G; 0 is not assigned.
+    class_ : array-like of shape (n,)
+        The true classes. Convert text with `calc_class_string`.
+
+    Returns
+    -------
+    Struct
+        The measures. As in the toolbox, 0/0 mostly gives 0.
+
+        {measures}
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
     >>> calc_class_param([1, 0, 2, 1], [1, 1, 2, 2]).conf_mat.tolist()
     [[1, 0, 1], [1, 1, 0]]
     """
@@ -57,8 +76,30 @@ def calc_class_param(class_calc: ArrayLike, class_: ArrayLike) -> Struct:
     return class_param
 
 
+@described
 def calc_class_param_classmodelling(class_calc: ArrayLike, class_: ArrayLike) -> Struct:
-    """Give the two-class measures, target first, of vectors with 1 for the target and 0 else."""
+    """Compute the measures of a class model. The predictions come first.
+
+    Parameters
+    ----------
+    class_calc : array-like of shape (n,)
+        1 for an accepted sample, else 0.
+    class_ : array-like of shape (n,)
+        1 for a member of the target class, else 0.
+
+    Returns
+    -------
+    Struct
+        The measures of G = 2 classes: the target, and the rest.
+
+        {measures}
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> calc_class_param_classmodelling([1, 0, 0], [1, 1, 0]).sensitivity.tolist()
+    [0.5, 1.0]
+    """
     assigned, true = _paired_numbers(class_calc, class_)
     if max(assigned.max(), true.max()) > 1:
         raise ValueError("class_calc and class must hold 1 and 0 only, such as class == target.")
@@ -75,8 +116,25 @@ def _paired_numbers(class_calc: ArrayLike, class_: ArrayLike) -> tuple[Ints, Int
 
 
 def calc_class_string(labels: ArrayLike, class_labels: ArrayLike | None = None) -> Any:
-    """Convert between class names and numbers; names match despite case and outer spaces.
+    """Convert between class names and numbers. Letter case and outer spaces do not matter.
 
+    Parameters
+    ----------
+    labels : array-like of shape (n,)
+        Names, or numbers.
+    class_labels : array-like of shape (G,), default=None
+        The names of classes 1 to G. By default, names are numbered in order of first appearance.
+
+    Returns
+    -------
+    converted : ndarray of shape (n,)
+        The numbers of names, with 0 for an unknown one; or the names of numbers.
+    class_labels : ndarray of shape (G,)
+        The names; returned only if they were not given.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
     >>> numbers, names = calc_class_string(["oak", "Ash", " OAK"])
     >>> numbers.tolist(), names.tolist()
     ([1, 2, 1], ['oak', 'Ash'])

@@ -8,6 +8,7 @@ from chemclass.toolbox.arguments import matrix
 from chemclass.toolbox.backprop import backprop_estimator
 from chemclass.toolbox.cart import cart_estimator
 from chemclass.toolbox.da import da_estimator
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.knn import knn_estimator
 from chemclass.toolbox.plsda_model import plsda_estimator
 from chemclass.toolbox.potential import pot_estimator
@@ -29,12 +30,26 @@ CONVERTERS = {
 }
 
 
+@described
 def to_native(model: Struct) -> Classifier:
-    """Give the native estimator with the numbers of a model struct, made here or in MATLAB.
+    """Convert a model struct to the native estimator with the same numbers.
 
-    >>> from chemclass.toolbox import knnfit
-    >>> to_native(knnfit([0, 1, 7, 8], list("aabb"), 1, "euclidean", "none")).predict([[6]])
-    array(['b'], dtype=object)
+    Parameters
+    ----------
+    {model}
+
+    Returns
+    -------
+    estimator
+        A fitted `chemclass.PLSDA`, `SIMCA`, `KNN` or the like, with the struct's class names and
+        variable labels. `chemclass.save_model` keeps it.
+
+    Examples
+    --------
+    {wines}
+    >>> native = to_native(plsdafit(X, y + 1, 2, "auto", "bayes"))
+    >>> native.vip_[:3].round(2).tolist()
+    [1.44, 0.81, 0.7]
     """
     if (kind := model_type(model)) not in CONVERTERS:
         raise TypeError(f"model must be the struct of a classifier, but is {type_in_words(model)}.")

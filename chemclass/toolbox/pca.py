@@ -19,6 +19,7 @@ from chemclass.toolbox.arguments import (
     matrix,
     scalar,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.pretreatment import (
     param_struct,
     row_settings,
@@ -93,8 +94,33 @@ def stored_pca(struct: Struct, owner: Struct) -> tuple[Preprocessing, Pca]:
 
 
 @both_forms
+@described
 def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
-    """Fit a PCA of at most min(n, p) − 1 components to the scaled X, without centring it again."""
+    """Fit a principal component analysis (PCA) to the scaled data, without centring them again.
+
+    Parameters
+    ----------
+    {X}
+    {num_comp}
+    {pret_type}
+
+    Returns
+    -------
+    Struct
+        The model.
+
+        {distances}
+        - `L` (p, a): the loadings.
+        - `E`, `exp_var`, `cum_var` (a,): the eigenvalues, their shares, and those summed.
+        - `settings`: the arguments and data; the scaling `param`; all eigenvalues, `Efull`; and
+          the 95% limits `tlim` and `qlim`.
+
+    Examples
+    --------
+    {wines}
+    >>> pca_model(X, 2, "auto").exp_var.round(2).tolist()
+    [0.36, 0.19]
+    """
     values = matrix(X)
     n_components = capped(count("num_comp", num_comp), values.shape)
     steps = parse_steps(pret_type.rows)
@@ -102,8 +128,30 @@ def pca_model(X: ArrayLike, num_comp: int, pret_type: Pretreatment) -> Struct:
     return pca_struct(values, preprocessing, Pca.reduce(scaled, n_components), pret_type)
 
 
+@described
 def pca_project(X: ArrayLike, model: Struct) -> Struct:
-    """Give the model with `Tpred`, `Thot_pred`, `Tcont_pred`, `Qres_pred` and `Qcont_pred`."""
+    """Project new samples on a PCA model.
+
+    Parameters
+    ----------
+    {new}
+    {model}
+
+    Returns
+    -------
+    Struct
+        The model's fields, and for the new samples these.
+
+        - `Tpred` (n, a): the scores.
+        - `Thot_pred`, `Qres_pred` (n,): Hotelling's T² and the squared residual Q.
+        - `Tcont_pred`, `Qcont_pred` (n, p): the contributions to T², and the residuals.
+
+    Examples
+    --------
+    {wines}
+    >>> pca_project(X[:5], pca_model(X[5:], 2, "auto")).Tpred.shape
+    (5, 2)
+    """
     require_model(model, "pca")
     return projected_on(X, model, model)
 
@@ -116,7 +164,31 @@ def projected_on(X: ArrayLike, model: Struct, owner: Struct) -> Struct:
 
 
 def calc_qt_limits(E: ArrayLike, comp: int, nobj: int) -> tuple[float, float]:
-    """Doc."""
+    """Compute the 95% limits of a PCA's T² and Q.
+
+    Parameters
+    ----------
+    E : array-like of shape (min(n, p),)
+        All the eigenvalues, in falling order.
+    comp : int
+        The number of components in the model.
+    nobj : int
+        The number of training samples.
+
+    Returns
+    -------
+    tlim : float
+        The limit of Hotelling's T².
+    qlim : float
+        Jackson and Mudholkar's limit of Q.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> tlim, qlim = calc_qt_limits([4.0, 2.0, 0.5, 0.2], 2, 30)
+    >>> round(tlim, 2), round(qlim, 2)
+    (6.92, 2.23)
+    """
     eigenvalues, comp = matrix(np.ravel(E), name="E").ravel(), count("comp", comp)
     if comp > len(eigenvalues):
         raise ValueError(

@@ -24,6 +24,7 @@ from chemclass.toolbox.arguments import (
     training_set,
     widened,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.measures import calc_class_param
 from chemclass.toolbox.pca import distance_fields
 from chemclass.toolbox.plsda_model import RULES, checked_rule, restored_plsda
@@ -111,6 +112,7 @@ def _rmse(responses: Floats, codes: Ints) -> Floats:
 
 
 @both_forms
+@described
 def plsdafit(
     X: ArrayLike,
     class_: ArrayLike,
@@ -119,10 +121,37 @@ def plsdafit(
     assign_method: str,
     doqtlimit: int = 0,
 ) -> Struct:
-    """Fit PLS-DA; `assign_method` is 'bayes' or 'max', and `doqtlimit=1` adds T² and Q limits.
+    """Fit partial least squares discriminant analysis (PLS-DA).
 
-    >>> from sklearn.datasets import load_wine
-    >>> X, y = load_wine(return_X_y=True)
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {comp}
+    {pret_type}
+    {assign_method}
+    doqtlimit : int, default=0
+        1 computes the 95% limits of T² and Q, which are otherwise NaN.
+
+    Returns
+    -------
+    Struct
+        The model.
+
+        {calculated}
+        {responses}
+        {distances}
+        - `P`, `W` (p, a): X loadings and weights. `U` (n, a), `Q` (G, a): Y scores and loadings.
+        - `b` (p, G): the coefficients of the scaled variables.
+        - `expvar`, `cumvar` (a, 2): the explained shares of X and Y, singly and summed.
+        - `rmsec` (G,): the root mean squared error of the responses.
+        - `settings`: the arguments and data; the scaling `px`; the limits `tlim` and `qlim`; the
+          thresholds `thr` (G,); and the sweep and normal curves of `plsdafindthr`, with
+          `thr_val` transposed.
+
+    Examples
+    --------
+    {wines}
     >>> plsdafit(X, y + 1, 2, "auto", "bayes").class_param.conf_mat.tolist()
     [[57, 0, 0, 2], [0, 65, 1, 5], [0, 0, 46, 2]]
     """
@@ -173,14 +202,38 @@ def _pca_limits(X: Floats, n_components: int, kind: str) -> tuple[float, float]:
     return limits.t2_limit(len(X), n_components), limits.q_limit(eigenvalues[n_components:])
 
 
+@described
 def plsdapred(X: ArrayLike, model: Struct) -> Struct:
-    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    """Predict new samples with a PLS-DA model.
+
+    Parameters
+    ----------
+    {new}
+    {model}
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {predicted}
+        {responses}
+        {distances}
+
+    Examples
+    --------
+    {wines}
+    >>> model = plsdafit(X, y + 1, 2, "auto", "bayes")
+    >>> plsdapred(X[::60], model).class_pred.tolist()
+    [1, 2, 2]
+    """
     fitted = restored_plsda(model)
     used, values = stored_numbers(model, len(fitted.classes_)), matrix(X, fitted.n_features_in_)
     return Struct(_judged(fitted, used, values, "class_pred", stored_labels(model)))
 
 
 @both_forms
+@described
 def plsdacv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -191,7 +244,34 @@ def plsdacv(
     assign_method: str,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate PLS-DA by 'vene', 'cont', 'boot' or 'rand'."""
+    """Cross-validate PLS-DA.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {comp}
+    {pret_type}
+    {cv}
+    {assign_method}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {validated}
+        - `yc` (n, G): the held-out responses; NaN for "boot" and "rand".
+        - `rmsec` (G,): their root mean squared error.
+
+    Examples
+    --------
+    {wines}
+    >>> cv = plsdacv(X, y + 1, 2, "auto", "vene", 5, "bayes")
+    >>> round(cv.class_param.ner, 2)
+    0.98
+    """
     values, classes = training_set(X, class_)
     model = _estimator(comp, pret_type, assign_method)
     found = _validated(model, values, classes, (cv_type, cv_groups), None, draws)
@@ -206,6 +286,7 @@ def plsdacv(
 
 
 @both_forms
+@described
 def plsdacompsel(
     X: ArrayLike,
     class_: ArrayLike,
@@ -215,7 +296,33 @@ def plsdacompsel(
     assign_method: str,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Give the cross-validated `er`, `ner` and `not_ass` of 1, 2, … components."""
+    """Cross-validate PLS-DA with 1 to r latent variables.
+
+    r is the least of n, p and 20, less one if that is above 2.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {pret_type}
+    {cv}
+    {assign_method}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validated measures.
+
+        {components_selected}
+
+    Examples
+    --------
+    {wines}
+    >>> res = plsdacompsel(X, y + 1, "auto", "vene", 5, "max")
+    >>> res.er[:4].round(2).tolist()
+    [0.13, 0.02, 0.01, 0.02]
+    """
     values, classes = training_set(X, class_)
     model, grid = _estimator(1, pret_type, assign_method), component_grid(values)
     found = _validated(model, values, classes, (cv_type, cv_groups), grid, draws)

@@ -9,6 +9,7 @@ from chemclass.algebra.scaling import Scaling
 from chemclass.algebra.thresholds import NormalCurves
 from chemclass.measures import falling_thresholds, roc_from_codes, sweep_auc, sweep_rates
 from chemclass.toolbox.arguments import Classes, matrix, widened
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.stored import (
     require_model,
     settings_of,
@@ -41,8 +42,33 @@ def sweep_fields(yc: Floats, codes: Ints) -> dict[str, Floats]:
     return {"thr_val": thr_val, "sp": sp, "sn": sn}
 
 
+@described
 def plsdafindthr(yc: ArrayLike, class_: ArrayLike) -> Struct:
-    """Give each class's threshold, `class_thr`, with the ROC sweep and the normal curves."""
+    """Find each class's threshold, where the normal curves of members and others cross.
+
+    Parameters
+    ----------
+    yc : array-like of shape (n, G)
+        The responses of n samples for G classes.
+    {class_}
+
+    Returns
+    -------
+    Struct
+        The thresholds.
+
+        - `class_thr` (G,): the thresholds.
+        - `sn`, `sp`, `thr_val` (100 or 101, G): sensitivity and specificity at falling
+          thresholds. Shorter sweeps end in 0.
+        - `mc`, `sc`, `mnc`, `snc` (G,): the mean and sd of the members, and of the others.
+
+    Examples
+    --------
+    {wines}
+    >>> model = plsdafit(X, y + 1, 2, "auto", "bayes")
+    >>> plsdafindthr(model.yc, y + 1).class_thr.round(2).tolist()
+    [0.12, 0.09, 0.24]
+    """
     responses = matrix(yc, name="yc")
     classes = Classes.read(class_, len(responses))
     codes, used = classes.numbers - 1, classes.used
@@ -60,8 +86,23 @@ def plsdafindthr(yc: ArrayLike, class_: ArrayLike) -> Struct:
 
 
 def plsdafindclass(yc: ArrayLike, class_thr: ArrayLike) -> Ints:
-    """Give the one class whose response is above its threshold, or 0.
+    """Assign each sample to the one class whose response is above its threshold.
 
+    Parameters
+    ----------
+    yc : array-like of shape (n, G)
+        The responses of n samples for G classes.
+    class_thr : array-like of shape (G,)
+        The thresholds.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        The class numbers; 0 where no class or several accept the sample.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
     >>> plsdafindclass([[0.9, 0.1], [0.6, 0.7], [0.1, 0.2]], [0.5, 0.5]).tolist()
     [1, 0, 0]
     """
@@ -71,11 +112,30 @@ def plsdafindclass(yc: ArrayLike, class_thr: ArrayLike) -> Ints:
     return sole_class(above.T).astype(np.intp) + 1
 
 
+@described
 def plsdaroc(model: Struct, doplot: int = 1) -> Struct:
-    """Give what the toolbox's ROC window shows of a model's training responses.
+    """Draw the toolbox's ROC window of a PLS-DA model's training responses.
 
-    The fields are `auc` and `thr` by class, `sn`, `sp` and `thr_val` as in the model's settings,
-    and the matplotlib `figure` unless `doplot` is 0.
+    Parameters
+    ----------
+    {model}
+    {doplot}
+
+    Returns
+    -------
+    Struct
+        What the window shows.
+
+        - `auc`, `thr` (G,): each class's area under the curve, and its threshold.
+        - `sn`, `sp` (steps, G), `thr_val` (G, steps): the sweep, as in the model's settings.
+        - `figure`: the matplotlib figure, unless `doplot` is 0.
+
+    Examples
+    --------
+    {wines}
+    >>> model = plsdafit(X, y + 1, 2, "auto", "bayes")
+    >>> plsdaroc(model).auc.round(3).tolist()
+    [0.996, 0.998, 1.0]
     """
     require_model(model, "plsda")
     settings = settings_of(model)

@@ -16,6 +16,7 @@ from chemclass.toolbox.arguments import (
     count,
     matrix,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.structs import Struct
 
 
@@ -52,10 +53,28 @@ def variable_rows(stored: ArrayLike, width: int, preprocessing: Preprocessing) -
     return whole
 
 
+@described
 def data_pretreatment(X: ArrayLike, pret_type: str) -> tuple[Floats, Struct]:
-    """Scale the columns by 'none', 'cent', 'scal', 'auto' or 'rang'; give `X_scal, param`.
+    """Scale the columns. Where that divides by the spread, a constant column becomes 0.
 
-    >>> data_pretreatment([[1, 7], [3, 7]], "rang")[0].tolist()
+    Parameters
+    ----------
+    {X}
+    pret_type : {"none", "cent", "scal", "auto", "rang"}
+        No scaling; less the mean; over the sd; both; or from 0 to 1.
+
+    Returns
+    -------
+    X_scal : ndarray of shape (n, p)
+        The scaled data.
+    param : Struct
+        Each column's mean `a`, sd `s`, minimum `m` and maximum `M`, all (p,), and `pret_type`.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> X_scal, param = data_pretreatment([[1, 7], [3, 7]], "rang")
+    >>> X_scal.tolist()
     [[0.0, 0.0], [1.0, 0.0]]
     """
     values, form = matrix(X), Pretreatment.read(pret_type)
@@ -66,6 +85,7 @@ def data_pretreatment(X: ArrayLike, pret_type: str) -> tuple[Floats, Struct]:
     return scaling.apply(values), param
 
 
+@described
 def data_pretreatment_rows(
     X: ArrayLike,
     preprocess_rows: str,
@@ -73,7 +93,37 @@ def data_pretreatment_rows(
     degree: int | None = None,
     mean_vector: ArrayLike | None = None,
 ) -> tuple[Floats, Struct]:
-    """Doc."""
+    """Treat the rows, as toolbox 6 does before it scales the columns.
+
+    Parameters
+    ----------
+    {X}
+    preprocess_rows : {"none", "snv", "msc", "der1", "der2", "smooth"}
+        None; standard normal variate; multiplicative scatter correction; the first or second
+        derivative by central differences; or Savitzky-Golay smoothing.
+    window : int, default=None
+        For "smooth": the odd number of variables in the window.
+    degree : int, default=None
+        For "smooth": the degree of the polynomial.
+    mean_vector : array-like of shape (p,), default=None
+        For "msc": the reference, such as the training set's `param.mean_vector`. By default, the
+        mean of X.
+
+    Returns
+    -------
+    X_scal : ndarray of shape (n, p)
+        The treated data.
+    param : Struct
+        `mean_vector` (p,) and `preprocess_rows`.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> X_scal, param = data_pretreatment_rows([[1, 2, 4], [3, 4, 6]], "msc")
+    >>> new, _ = data_pretreatment_rows([[2, 4, 8]], "msc", [], [], param.mean_vector)
+    >>> new.round(6).tolist()
+    [[2.0, 3.0, 5.0]]
+    """
     check_option("preprocess_rows", preprocess_rows, (*ROW_TYPES, "smooth"))
     values = matrix(np.atleast_2d(X) if np.ndim(X) < 2 else X)
     mean, name = values.mean(axis=0), preprocess_rows
@@ -86,8 +136,27 @@ def data_pretreatment_rows(
     return treated.copy(), Struct(mean_vector=mean, preprocess_rows=preprocess_rows)
 
 
+@described
 def test_pretreatment(X: ArrayLike, param: Struct) -> Floats:
-    """Scale new samples with a training set's `param`."""
+    """Scale new samples as the training set was scaled.
+
+    Parameters
+    ----------
+    {X}
+    {param}
+
+    Returns
+    -------
+    ndarray of shape (n, p)
+        The scaled samples.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> X_scal, param = data_pretreatment([[1, 10], [3, 30]], "rang")
+    >>> test_pretreatment([[2, 40]], param).tolist()
+    [[0.5, 1.5]]
+    """
     scaling = stored_scaling(param)
     return scaling.apply(matrix(X, len(scaling.mean)))
 
@@ -96,7 +165,27 @@ def test_pretreatment(X: ArrayLike, param: Struct) -> Floats:
 test_pretreatment.__test__ = False  # type: ignore[attr-defined]
 
 
+@described
 def redo_scaling(X_scal: ArrayLike, param: Struct) -> Floats:
-    """Bring scaled data back to the original units."""
+    """Bring scaled data back to the original units.
+
+    Parameters
+    ----------
+    X_scal : array-like of shape (n, p)
+        The scaled data.
+    {param}
+
+    Returns
+    -------
+    ndarray of shape (n, p)
+        The data in their units.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> X_scal, param = data_pretreatment([[1, 10], [3, 30]], "rang")
+    >>> redo_scaling(X_scal, param).tolist()
+    [[1.0, 10.0], [3.0, 30.0]]
+    """
     scaling = stored_scaling(param)
     return scaling.restore(matrix(X_scal, len(scaling.mean), "X_scal"))

@@ -19,6 +19,7 @@ from chemclass.toolbox.class_models import (
     takes_target,
     with_class_model,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.pca import capped, distance_fields, stored_pca
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, component_grid
@@ -120,21 +121,67 @@ def _select(method: type[Estimator], task: Task, cv: tuple[str, int], draws: Dra
 
 
 @takes_target
+@described
 def simcafit(
     X: ArrayLike, class_: ArrayLike, target_class: int | str, num_comp: int, pret_type: Pretreatment
 ) -> Struct:
-    """Fit SIMCA to the target class; `class_calc` is 1 for an accepted sample and 0 otherwise.
+    """Fit SIMCA: a PCA of one class, which accepts the samples that are near it in T² and Q.
 
-    >>> from sklearn.datasets import load_wine
-    >>> X, y = load_wine(return_X_y=True)
+    The threshold lies where sensitivity meets specificity, so X needs other classes too.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {num_comp}
+    {pret_type}
+
+    Returns
+    -------
+    Struct
+        The model.
+
+        {target_calculated}
+        {distances}
+        {simca}
+        - `tlim`, `qlim`: the 95% limits of T² and Q.
+        {subspace}
+
+    Examples
+    --------
+    {wines}
     >>> simcafit(X, y + 1, 1, 2, "auto").class_param.conf_mat.tolist()
     [[58, 1, 0], [3, 116, 0]]
     """
     return _fit(SIMCA, Task.read(X, class_, target_class, pret_type), num_comp)
 
 
+@described
 def simcapred(X: ArrayLike, model: Struct) -> Struct:
-    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    """Accept or reject new samples with a SIMCA model.
+
+    Parameters
+    ----------
+    {new}
+    {model}
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {target_predicted}
+        {distances}
+        {simca}
+
+    Examples
+    --------
+    {wines}
+    >>> model = simcafit(X, y + 1, 1, 2, "auto")
+    >>> simcapred(X[::60], model).class_pred.tolist()
+    [1, 0, 0]
+    """
     return _predict(simca_estimator(model), X)
 
 
@@ -144,6 +191,7 @@ def simca_estimator(model: Struct) -> SIMCA:
 
 
 @takes_target
+@described
 def simcacv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -154,12 +202,38 @@ def simcacv(
     cv_groups: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate SIMCA by 'vene', 'cont', 'boot' or 'rand'."""
+    """Cross-validate SIMCA.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {num_comp}
+    {pret_type}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {target_validated}
+
+    Examples
+    --------
+    {wines}
+    >>> cv = simcacv(X, y + 1, 1, 2, "auto", "vene", 5)
+    >>> round(cv.class_param.ner, 2)
+    0.97
+    """
     task = Task.read(X, class_, target_class, pret_type)
     return _validate(SIMCA, task, num_comp, (cv_type, cv_groups), draws)
 
 
 @takes_target
+@described
 def simcacompsel(
     X: ArrayLike,
     class_: ArrayLike,
@@ -169,27 +243,97 @@ def simcacompsel(
     cv_groups: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Give the cross-validated `er`, `sensitivity` and `specificity` of 1, 2, … components."""
+    """Cross-validate SIMCA with 1 to r components.
+
+    r is the least of n, p and 20, less one if that is above 2.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {pret_type}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validated measures; NaN past a fold's rank.
+
+        {target_selected}
+
+    Examples
+    --------
+    {wines}
+    >>> res = simcacompsel(X, y + 1, 1, "auto", "vene", 5)
+    >>> res.er[:4].round(2).tolist()
+    [0.02, 0.03, 0.04, 0.05]
+    """
     task = Task.read(X, class_, target_class, pret_type)
     return _select(SIMCA, task, (cv_type, cv_groups), draws)
 
 
 @takes_target
+@described
 def uneqfit(
     X: ArrayLike, class_: ArrayLike, target_class: int | str, num_comp: int, pret_type: Pretreatment
 ) -> Struct:
-    """Fit UNEQ to the target class; `class_calc` is 1 for an accepted sample and 0 otherwise.
+    """Fit UNEQ: a PCA of one class, which accepts the samples that are near it in T².
 
-    >>> from sklearn.datasets import load_wine
-    >>> X, y = load_wine(return_X_y=True)
+    The threshold lies where sensitivity meets specificity, so X needs other classes too.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {num_comp}
+    {pret_type}
+
+    Returns
+    -------
+    Struct
+        The model.
+
+        {target_calculated}
+        {uneq}
+        - `tlim`: the 95% limit of T².
+        {subspace}
+
+    Examples
+    --------
+    {wines}
     >>> uneqfit(X, y + 1, 1, 2, "auto").class_param.conf_mat.tolist()
     [[52, 7, 0], [16, 103, 0]]
     """
     return _fit(UNEQ, Task.read(X, class_, target_class, pret_type), num_comp)
 
 
+@described
 def uneqpred(X: ArrayLike, model: Struct) -> Struct:
-    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    """Accept or reject new samples with a UNEQ model.
+
+    Parameters
+    ----------
+    {new}
+    {model}
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {target_predicted}
+        {uneq}
+
+    Examples
+    --------
+    {wines}
+    >>> model = uneqfit(X, y + 1, 1, 2, "auto")
+    >>> uneqpred(X[::60], model).class_pred.tolist()
+    [1, 0, 0]
+    """
     return _predict(uneq_estimator(model), X)
 
 
@@ -199,6 +343,7 @@ def uneq_estimator(model: Struct) -> UNEQ:
 
 
 @takes_target
+@described
 def uneqcv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -209,12 +354,38 @@ def uneqcv(
     cv_groups: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate UNEQ by 'vene', 'cont', 'boot' or 'rand'."""
+    """Cross-validate UNEQ.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {num_comp}
+    {pret_type}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {target_validated}
+
+    Examples
+    --------
+    {wines}
+    >>> cv = uneqcv(X, y + 1, 1, 2, "auto", "vene", 5)
+    >>> round(cv.class_param.ner, 2)
+    0.86
+    """
     task = Task.read(X, class_, target_class, pret_type)
     return _validate(UNEQ, task, num_comp, (cv_type, cv_groups), draws)
 
 
 @takes_target
+@described
 def uneqcompsel(
     X: ArrayLike,
     class_: ArrayLike,
@@ -224,6 +395,32 @@ def uneqcompsel(
     cv_groups: int,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Give the cross-validated `er`, `sensitivity` and `specificity` of 1, 2, … components."""
+    """Cross-validate UNEQ with 1 to r components.
+
+    r is the least of n, p and 20, less one if that is above 2.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {pret_type}
+    {cv}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validated measures; NaN past a fold's rank.
+
+        {target_selected}
+
+    Examples
+    --------
+    {wines}
+    >>> res = uneqcompsel(X, y + 1, 1, "auto", "vene", 5)
+    >>> res.er[:4].round(2).tolist()
+    [0.09, 0.14, 0.14, 0.09]
+    """
     task = Task.read(X, class_, target_class, pret_type)
     return _select(UNEQ, task, (cv_type, cv_groups), draws)

@@ -7,14 +7,29 @@ import numpy as np
 
 
 class Struct(dict[str, Any]):
-    """Fields answer to `s.name` and `s["name"]`, and may be set either way.
+    """MATLAB's struct: a dict whose fields answer to `s.name` as well as to `s["name"]`.
 
+    A field with a name that Python reserves takes an underscore, as in `settings.class_`.
+
+    Parameters
+    ----------
+    *args : mapping, optional
+        Fields to start from, as for a dict.
+    **kwargs : dict
+        More fields, by name.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import Struct
     >>> s = Struct(ner=0.9)
     >>> s.er = 1 - s["ner"]
     >>> s
     ner: 0.9
      er: 0.1
     """
+
+    def __init__(self, /, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
 
     def __getattr__(self, name: str) -> Any:
         if (field := _field(name)) not in self:

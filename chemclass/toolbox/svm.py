@@ -24,6 +24,7 @@ from chemclass.toolbox.classifiers import (
     predicted_fields,
     require_numbers,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.pca import optional_components, pca_struct, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, row_settings, stored_preprocessing
 from chemclass.toolbox.stored import (
@@ -102,6 +103,7 @@ def _settings(model: SVM) -> dict[str, Any]:
 
 
 @both_forms
+@described
 def svmfit(
     X: ArrayLike,
     class_: ArrayLike,
@@ -113,11 +115,37 @@ def svmfit(
     *,
     random_state: int | None = 0,
 ) -> Struct:
-    """Fit an SVM; `dist` above 0 is class 1. `random_state` deals the folds behind `prob`.
+    """Fit a support vector machine (SVM) to two classes.
 
-    >>> model = svmfit([0, 1, 3, 4], [1, 1, 2, 2], "linear", 10, [], "none")
-    >>> model.svind.tolist(), model.b.round(2).tolist(), round(model.bias, 2)
-    ([2, 3], [-1.0], 2.0)
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {kernel}
+    {cost}
+    {pret_type}
+    {optional_pca}
+    random_state : int or None, default=0
+        The seed of the folds on which `prob` is calibrated.
+
+    Returns
+    -------
+    Struct
+        The model. MATLAB can read it, but predicts only with an object of its own.
+
+        {calculated}
+        {svm}
+        - `svind`, `alpha` (s,): the rows of the s support vectors, from 1, and their weights.
+        - `b` (p,), `bias`: the coefficients, if the kernel is linear, and the intercept.
+        - `settings`: the arguments and data; the scaling `param`; `model_pca`, NaN without a PCA;
+          the scaled rows or scores, `data_scaled`; and the support vectors, as `svind_data` and
+          `svind_data_scaled`.
+
+    Examples
+    --------
+    {wines}
+    >>> svmfit(X, 1 + (y > 0), "rbf", 1, 3, "auto").class_param.conf_mat.tolist()
+    [[59, 0, 0], [0, 119, 0]]
     """
     values, classes = _two_classes(X, class_)
     parameters = _parameters(kernel, C, kernelpar, pret_type, num_comp)
@@ -185,8 +213,31 @@ def svm_estimator(model: Struct) -> SVM:
     )
 
 
+@described
 def svmpred(X: ArrayLike, model: Struct) -> Struct:
-    """Give `class_pred`, `dist` and `prob`, from the numbers stored in a model."""
+    """Predict new samples with a support vector machine.
+
+    Parameters
+    ----------
+    {new}
+    model : Struct
+        The model from `svmfit`. One that was fitted in MATLAB must be fitted again.
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {predicted}
+        {svm}
+
+    Examples
+    --------
+    {wines}
+    >>> model = svmfit(X, 1 + (y > 0), "rbf", 1, 3, "auto")
+    >>> svmpred(X[::60], model).class_pred.tolist()
+    [1, 2, 2]
+    """
     fitted = svm_estimator(model)
     values = matrix(X, fitted.n_features_in_)
     decision = fitted.decide(values)
@@ -198,6 +249,7 @@ def svmpred(X: ArrayLike, model: Struct) -> Struct:
 
 
 @both_forms
+@described
 def svmcv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -210,7 +262,33 @@ def svmcv(
     num_comp: float | None = None,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate an SVM by 'vene', 'cont', 'boot' or 'rand'."""
+    """Cross-validate a support vector machine for two classes.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {kernel}
+    {cost}
+    {pret_type}
+    {cv}
+    {optional_pca}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {validated}
+
+    Examples
+    --------
+    {wines}
+    >>> cv = svmcv(X, 1 + (y > 0), "rbf", 1, 3, "auto", "vene", 5)
+    >>> round(cv.class_param.ner, 2)
+    0.99
+    """
     values, classes = _two_classes(X, class_)
     model = SVM(**_parameters(kernel, C, kernelpar, pret_type, num_comp))
     found = validate(model, values, classes.numbers, cv_type, cv_groups, **draws)
@@ -218,6 +296,7 @@ def svmcv(
 
 
 @both_forms
+@described
 def svmcostsel(
     X: ArrayLike,
     class_: ArrayLike,
@@ -228,9 +307,33 @@ def svmcostsel(
     num_comp: float | None = None,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Give `er`, `ner` and `average_svind` by cost and, unless linear, by `kernelpar` in columns.
+    """Cross-validate a support vector machine with 5 costs and, unless "linear", 16 kernel scales.
 
-    The settings list the values tried, as `cost_seq` and `kernelpar_seq`.
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {kernel}
+    {pret_type}
+    {cv}
+    {optional_pca}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validated measures.
+
+        - `er`, `ner`, `average_svind` (5,) or (5, 16): the error and non-error rates, and the mean
+          number of support vectors.
+        - `settings`: the arguments, and the values tried as `cost_seq` and `kernelpar_seq`.
+
+    Examples
+    --------
+    {wines}
+    >>> res = svmcostsel(X, 1 + (y > 0), "linear", "auto", "vene", 5)
+    >>> res.er[:4].round(2).tolist()
+    [0.0, 0.0, 0.0, 0.0]
     """
     values, classes = _two_classes(X, class_)
     model = _GridSVM(**_parameters(kernel, 1, 1, pret_type, num_comp))
