@@ -122,9 +122,11 @@ class Allowances:
             return _DROPPED, b, b
         if a.shape != b.shape:
             return None
-        if name in (*CURVE_FIELDS, "thr") and "y" in ours and not np.any(ours["y"], axis=0).all():
-            reason = "a class number without samples has no curves, and its threshold is 0/0"
-            return reason, np.where(np.any(ours["y"], axis=0), a, b), b
+        if name in (*CURVE_FIELDS, "thr", "sn", "sp") and a.ndim and "class" in ours:
+            has_samples = np.bincount(ours["class"])[1:] > 0
+            if len(has_samples) == a.shape[-1] and not has_samples.all():
+                reason = "the curves and threshold of a class number without samples are 0/0"
+                return reason, np.where(has_samples, a, b), b
         if name == "a" and np.size(ours.get("m", ())) == np.size(ours.get("M", ())) == a.size:
             noise = 1e-13 * np.maximum(np.abs(ours["m"]), np.abs(ours["M"]))
             reason = "the means of centred data are rounding errors"
@@ -149,7 +151,7 @@ class Allowances:
         if name == "s" and kind in ("auto", "scal") and a.shape == b.shape and b[a == 0].any():
             return (
                 "the toolbox divides a constant column by the rounding error of its sd, and "
-                "chemclass sets it to 0; what follows from it differs until the column is removed"
+                "chemclass sets it to 0; remove the column to get the same numbers"
             )
         return None
 

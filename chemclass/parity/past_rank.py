@@ -12,16 +12,15 @@ import numpy as np
 
 from chemclass.algebra.arrays import RankError
 from chemclass.parity.attempts import Attempt
-from chemclass.parity.comparison import DIFFERS, ROUNDING, Field, Judged
+from chemclass.parity.comparison import Field, Judged
 from chemclass.parity.methods import call_with
 from chemclass.parity.recount import with_their_assignments
+from chemclass.parity.rounding import INPUTS, excused_but
 from chemclass.toolbox.chance import PAST_RANK
 from chemclass.toolbox.simca import uneqfit
 from chemclass.toolbox.stored import pca_of, settings_of
 from chemclass.toolbox.structs import Struct
 
-NOTE = f"{ROUNDING}, as {PAST_RANK}"
-_INPUTS = {"px", "py", "param", "y", "raw_data", "class", "class_classmodelling", "Efull"}
 _BY_COMPONENT = {"T", "Tpred", "L", "E", "exp_var", "cum_var", "P", "W", "U", "Q"}
 # What a PCA gives without dividing by its residuals.
 _DISTANCES = {"Thot", "Thot_reduced", "Tcont", "Qcont", "tlim", "Thot_pred", "Tcont_pred"}
@@ -70,15 +69,10 @@ def _judged(
                 surplus = np.reshape(there[name], (-1, count))[:, lower:]
                 here[name] = np.hstack([np.reshape(here[name], (-1, lower)), surplus])
     ours.type = theirs.get("type", ours.type)
-    sound = _INPUTS | {"class_param"} | (_DISTANCES if lower == count else set())
+    sound = INPUTS | {"Efull"} | (_DISTANCES if lower == count else set())
     sound |= _BY_COMPONENT - (set() if "T" in ours else {"P", "L"})
     if lower == count:
         sound.add("num_comp")
     # Whatever SIMCA adds to UNEQ follows from the Q limit.
     ours.update(dict.fromkeys(theirs.keys() & {"qlim", "Qres_reduced", "distance"}, np.nan))
-    return [
-        field._replace(verdict=ROUNDING, note=NOTE)
-        if field.verdict == DIFFERS and sound.isdisjoint(field.field.split(".")[1:])
-        else field
-        for field in judge(with_their_assignments(ours, theirs, None)).fields
-    ]
+    return excused_but(sound, judge(with_their_assignments(ours, theirs, None)), PAST_RANK)

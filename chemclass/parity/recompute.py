@@ -25,14 +25,16 @@ from chemclass.parity.comparison import (
     Judged,
     judge_structs,
 )
+from chemclass.parity.constant import divides_by_constant
 from chemclass.parity.guessed import is_source
 from chemclass.parity.methods import Unchecked
-from chemclass.parity.recount import self_check
-from chemclass.parity.rounding import excused
+from chemclass.parity.recount import self_check, with_their_assignments
+from chemclass.parity.rounding import INPUTS, excused, excused_but
 from chemclass.parity.workspace import Found, Named, Workspace
-from chemclass.toolbox.chance import NO_SPREAD, PAST_RANK
+from chemclass.toolbox.chance import CONSTANT, NO_SPREAD, PAST_RANK
 from chemclass.toolbox.files import as_structs, load
 from chemclass.toolbox.plsda_model import RULES
+from chemclass.toolbox.potential import PotentialsOverflow
 from chemclass.toolbox.structs import Struct
 from chemclass.validation.plan import SmallClassError
 
@@ -196,6 +198,8 @@ def _closest(outcomes: list[_Outcome], found: Found, space: Workspace) -> tuple[
     *_, fields, outcome = min(verdicts, key=lambda verdict: verdict[:2])
     if isinstance(outcome.error, SmallClassError):
         raise Unchecked("one of its folds trains without a whole class, which chemclass refuses")
+    if isinstance(outcome.error, PotentialsOverflow):
+        raise Unchecked("its potentials overflow, which chemclass refuses")
     source = outcome.attempt.source
     if outcome.attempt.guessed and not self_check(found).differences:
         suspects = {id(o): o for o in (outcome, *outcomes[:1], *ranked[:2])}.values()
@@ -211,12 +215,16 @@ def _explained(outcome: _Outcome, found: Found, space: Workspace) -> list[Field]
     attempt, fields = outcome.attempt, outcome.judged.fields
     if outcome.error:
         if found.kind == "model" and _is_past_rank(outcome):
-            whole = Field(found.path, ROUNDING, note=past_rank.NOTE)
+            whole = Field(found.path, ROUNDING, note=f"{ROUNDING}, as {PAST_RANK}")
             sound = past_rank.sound_part(attempt, found.struct, outcome.judge)
             return [whole, *self_check(found).fields] if sound is None else sound or fields
         return fields
     if found.kind == "class_param":
         return fields
+    model = attempt.arguments.get("model", found.struct)
+    if divides_by_constant(model):
+        ours = with_their_assignments(attempt.run()[0], found.struct, None)
+        return excused_but(INPUTS, outcome.judge(ours), CONSTANT)
     return excused(attempt, found.struct, outcome.judge, outcome.judged)
 
 

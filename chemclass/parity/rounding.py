@@ -32,6 +32,8 @@ from chemclass.toolbox.structs import Struct
 # A tie falls either way about every other time, so an element that stays put this long has none.
 # Rare outcomes of many ties at once get longer.
 QUIET_TRIALS, MOST_TRIALS = 30, 300
+_FIRST_TRIALS = 6
+INPUTS = {"px", "py", "param", "y", "raw_data", "class", "class_classmodelling"}
 _BY_SAMPLE = (*ASSIGNMENTS, "neighbors", "D", "yc", "prob", "distance", "T", "S", "Thot", "Qres")
 
 
@@ -58,6 +60,12 @@ class _Spread:
     @property
     def has_moved(self) -> Bools:
         return self.changes > 0
+
+    @property
+    def is_plainly_wrong(self) -> bool:
+        """Most of a continuous field differs and stays put, so no more trials could excuse it."""
+        is_continuous = self.name in ("yc", "D", "Thot", "distance")
+        return is_continuous and self.where.mean() > 0.5 and not self.has_moved.any()
 
     @property
     def is_reached(self) -> Bools:
@@ -107,8 +115,7 @@ def excused(
                 left |= wrong & ~_equally_far(ours, theirs).reshape(wrong.shape)
             samples = _samples(spread.name, left if left.any() else wrong, ours, first, unsteady)
             if not left.any():
-                at = f" ({name_samples(samples)})" if samples else ""
-                note = f"{ROUNDING}, as {cause}{at}"
+                note = f"{ROUNDING}, as {cause}{_at(samples)}"
                 field = field._replace(verdict=ROUNDING, note=note, samples=samples)
             elif spread.name in ASSIGNMENTS:
                 note = f"the class differs for {name_samples(samples)}"
@@ -117,6 +124,20 @@ def excused(
                 changed.add(left.any())
         fields.append(field)
     return _with_consequences(fields, judged, all_excused=changed == {False})
+
+
+def excused_but(sound: set[str], recounted: Judged, cause: str) -> list[Field]:
+    """Excuse a model that is noise as a whole, except for its measures and the `sound` fields."""
+    return [
+        field._replace(verdict=ROUNDING, note=f"{ROUNDING}, as {cause}" + _at(field.samples))
+        if field.verdict == DIFFERS and not {*sound, "class_param"} & {*field.field.split(".")[1:]}
+        else field
+        for field in recounted.fields
+    ]
+
+
+def _at(samples: tuple[int, ...]) -> str:
+    return f" ({name_samples(samples)})" if samples else ""
 
 
 def _is_counted(field: Field, theirs: Struct) -> bool:
@@ -156,6 +177,8 @@ def _try_out(
             causes |= record.causes
             if np.shape(record.assigned) == unsteady.shape:
                 unsteady |= record.assigned != first.assigned
+        if number == _FIRST_TRIALS and any(spread.is_plainly_wrong for spread in spreads.values()):
+            break
         # An element is worth more trials at the start, and later only if it has moved.
         is_young = number < QUIET_TRIALS
         if not any((~s.is_reached & (s.has_moved | is_young)).any() for s in spreads.values()):

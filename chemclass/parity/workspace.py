@@ -57,7 +57,7 @@ def kind_of(value: Any) -> str | None:
 def normality_struct(table: Any) -> Struct:
     """Name the columns of `damultinormality`'s matrix. The order of equal distances is free."""
     rows, distances, quantiles = table.T
-    return Struct(distance=distances[rows.argsort()], sorted=distances, quantile=quantiles)
+    return Struct(by_row=distances[rows.argsort()], sorted=distances, quantile=quantiles)
 
 
 def _is_normality_table(value: Any) -> bool:

@@ -15,6 +15,7 @@ import numpy as np
 from chemclass.algebra.arrays import Floats, Ints
 
 NO_SPREAD = "the responses of a class have no spread"
+CONSTANT = "the toolbox divides by the sd of a variable that is constant in training"
 PAST_RANK = "there are more components than the training samples support"
 
 

@@ -26,7 +26,28 @@ _ROWS = {
 
 
 def load(path: str | PathLike[str]) -> Struct:
-    """Read a .mat file as a struct of its variables: vectors are 1-D, and 1 × 1 arrays numbers."""
+    """Read a MATLAB workspace, of file version 5 to 7.3.
+
+    Parameters
+    ----------
+    path : str or path
+        The file. A name without an extension gets .mat.
+
+    Returns
+    -------
+    Struct
+        Its variables. Structs are `Struct`s, cells are arrays of objects, vectors are 1-D, and
+        1 × 1 arrays are numbers.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> import tempfile
+    >>> path = tempfile.mkdtemp() + "/results"
+    >>> save(path, {"class": [1, 2]}, names=["oak", "ash"])
+    >>> load(path).class_.tolist()
+    [1.0, 2.0]
+    """
     found = path if Path(path).is_file() and not _with_mat(path).is_file() else _with_mat(path)
     workspace: Struct = as_structs(read_workspace(found))
     return workspace
@@ -35,7 +56,7 @@ def load(path: str | PathLike[str]) -> Struct:
 def _with_mat(path: str | PathLike[str]) -> Path:
     """MATLAB adds .mat to a name without an extension."""
     given = Path(path)
-    return given if given.suffix or given.is_dir() else given.with_suffix(".mat")
+    return given if given.suffix or not given.name else given.with_suffix(".mat")
 
 
 def as_structs(value: Any) -> Any:
@@ -58,7 +79,22 @@ def save(
 ) -> None:
     """Write variables to a version 7 .mat file, with the toolbox's shapes and types.
 
-    >>> path = getfixture("tmp_path") / "results.mat"
+    It refuses a variable of 2 GB or more, and a model that the toolbox would run by another rule.
+
+    Parameters
+    ----------
+    path : str or path
+        The file, which is written whole or not at all. A name without an extension gets .mat.
+    workspace : dict, default=None
+        Variables by name, such as the result of `load`.
+    **variables : dict
+        More variables, as in `model=model`. A vector outside the toolbox's fields is a column.
+
+    Examples
+    --------
+    >>> from chemclass.toolbox import *
+    >>> import tempfile
+    >>> path = tempfile.mkdtemp() + "/results"
     >>> save(path, {"class": [1, 2]}, names=["oak", "ash"])
     >>> load(path)
     class: [1. 2.]

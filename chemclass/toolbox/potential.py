@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.algebra.density import Density, percentile_neighbours
 from chemclass.algebra.pca import Pca
+from chemclass.errors import UnsuitableError
 from chemclass.models.potential import PotentialFunctions, check_percentile, check_smoothing
 from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.arguments import Pretreatment, matrix, scalar
@@ -19,6 +20,7 @@ from chemclass.toolbox.class_models import (
     takes_target,
     with_class_model,
 )
+from chemclass.toolbox.entries import described
 from chemclass.toolbox.pca import capped, optional_components, stored_pca
 from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing, variable_rows
 from chemclass.toolbox.structs import Struct
@@ -26,6 +28,10 @@ from chemclass.toolbox.validation import Draws
 from chemclass.validation.grid import Grid
 
 Estimator = TypeVar("Estimator", bound=PotentialFunctions)
+
+
+class PotentialsOverflow(UnsuitableError):
+    """The toolbox goes on with infinite potentials."""
 
 
 class _PlainPotentials(PotentialFunctions):
@@ -40,7 +46,7 @@ class _PlainPotentials(PotentialFunctions):
 
     def _respond(self, model: Density, X: Floats) -> Floats:
         if model.log_heights.max() > np.log(np.finfo(float).max):
-            raise ValueError(
+            raise PotentialsOverflow(
                 f"The potentials of these {len(model.sd)} variables overflow. Give num_comp, "
                 "or use chemclass.PotentialFunctions, which works in logarithms."
             )
@@ -76,6 +82,7 @@ def _recorded(num_comp: Any) -> Any:
 
 
 @takes_target
+@described
 def potfit(
     X: ArrayLike,
     class_: ArrayLike,
@@ -85,12 +92,31 @@ def potfit(
     pret_type: Pretreatment,
     num_comp: float | None = None,
 ) -> Struct:
-    """Fit Gaussian potential functions to the target class, or to `num_comp` of its PCA scores.
+    """Fit potential functions: a Gaussian kernel density of one class.
 
-    `num_comp` 0 takes the components whose eigenvalue is above the mean; NaN means no PCA.
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {smoot}
+    {perc}
+    {pret_type}
+    {optional_pca}
 
-    >>> from sklearn.datasets import load_wine
-    >>> X, y = load_wine(return_X_y=True)
+    Returns
+    -------
+    Struct
+        The model.
+
+        {target_calculated}
+        - `P` (n,): the potentials.
+        - `settings`: the arguments and data; `thr`, above which a potential is accepted; `Xclass`,
+          the target's scaled rows or scores; and the scaling `param`, or else `model_pca`.
+
+    Examples
+    --------
+    {wines}
     >>> potfit(X, y + 1, 1, 0.6, 95, "auto", 3).class_param.conf_mat.tolist()
     [[56, 3, 0], [17, 102, 0]]
     """
@@ -131,8 +157,30 @@ def _restored(method: type[Estimator], model: Struct) -> Estimator:
     return with_class_model(fitted, model, density, float(scalar(settings.thr)))
 
 
+@described
 def potpred(X: ArrayLike, model: Struct) -> Struct:
-    """Predict from the numbers stored in a model, whether it was fitted here or in MATLAB."""
+    """Accept or reject new samples with a model of potential functions.
+
+    Parameters
+    ----------
+    {new}
+    {model}
+
+    Returns
+    -------
+    Struct
+        The prediction.
+
+        {target_predicted}
+        - `P` (n,): the potentials.
+
+    Examples
+    --------
+    {wines}
+    >>> model = potfit(X, y + 1, 1, 0.6, 95, "auto", 3)
+    >>> potpred(X[::60], model).class_pred.tolist()
+    [1, 0, 1]
+    """
     fitted = _restored(_PlainPotentials, model)
     P, accepted, _ = fitted.decide(matrix(X, fitted.n_features_in_))
     return Struct(predicted_fields(fitted, accepted[0]), P=P[0])
@@ -151,6 +199,7 @@ def pot_estimator(model: Struct) -> PotentialFunctions:
 
 
 @takes_target
+@described
 def potcv(
     X: ArrayLike,
     class_: ArrayLike,
@@ -163,7 +212,34 @@ def potcv(
     num_comp: float | None = None,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Cross-validate potential functions by 'vene', 'cont', 'boot' or 'rand'."""
+    """Cross-validate potential functions.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {smoot}
+    {perc}
+    {pret_type}
+    {cv}
+    {optional_pca}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validation.
+
+        {target_validated}
+
+    Examples
+    --------
+    {wines}
+    >>> cv = potcv(X, y + 1, 1, 0.6, 95, "auto", "vene", 5, 3)
+    >>> round(cv.class_param.ner, 2)
+    0.87
+    """
     task = Task.read(X, class_, target_class, pret_type)
     model = _estimator(task, smoot, perc, num_comp)
     settings = {"smoot": model.smoothing, "num_comp": _recorded(num_comp)}
@@ -171,6 +247,7 @@ def potcv(
 
 
 @takes_target
+@described
 def potsmootsel(
     X: ArrayLike,
     class_: ArrayLike,
@@ -182,7 +259,33 @@ def potsmootsel(
     num_comp: float | None = None,
     **draws: Unpack[Draws],
 ) -> Struct:
-    """Give the cross-validated `er`, `sensitivity` and `specificity` of `smoot` 0.1, 0.2, … 1.2."""
+    """Cross-validate potential functions with the r = 12 smoothings 0.1, 0.2, … 1.2.
+
+    Parameters
+    ----------
+    {X}
+    {class_}
+    {target_class}
+    {perc}
+    {pret_type}
+    {cv}
+    {optional_pca}
+    {draws}
+
+    Returns
+    -------
+    Struct
+        The cross-validated measures; `settings.smoot_range` lists the smoothings.
+
+        {target_selected}
+
+    Examples
+    --------
+    {wines}
+    >>> res = potsmootsel(X, y + 1, 1, 95, "auto", "vene", 5, 3)
+    >>> res.er[:4].round(2).tolist()
+    [0.5, 0.5, 0.47, 0.31]
+    """
     task = Task.read(X, class_, target_class, pret_type)
     model = _estimator(task, 1.0, perc, num_comp)
     settings = {

@@ -1,6 +1,7 @@
 """Cross-validation and selection for all the toolbox's methods."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypedDict, Unpack
 
@@ -14,7 +15,7 @@ from chemclass.measures.checks import check_option
 from chemclass.models.base import Classifier
 from chemclass.models.class_model import ClassModel
 from chemclass.toolbox.arguments import count, numbered, widened
-from chemclass.toolbox.chance import PAST_RANK, current_trial, report
+from chemclass.toolbox.chance import CONSTANT, PAST_RANK, current_trial, report
 from chemclass.toolbox.measures import class_param_struct
 from chemclass.toolbox.structs import Struct
 from chemclass.validation.data import Data
@@ -92,14 +93,8 @@ def validate(
     checked = data if every_class or is_random else data.relabelled(np.zeros_like(data.codes))
     plan = make_plan(cv, checked, np.random.default_rng(0))
     order = np.s_[:] if is_random else np.argsort(plan.rows)
-    try:
-        responses, assigned = _held_out(model, data, plan.folds, grid)
-    except RankError:
-        # Too many neighbours stop the toolbox as well.
-        if current_trial() is None or model.tuned_parameter == "n_neighbors":
-            raise
-        parts = [_fold_or_noise(model, data, fold, grid) for fold in plan.folds]
-        responses, assigned = map(np.hstack, zip(*parts, strict=True))
+    held_out = _held_out if current_trial() is None else _held_out_in_trial
+    responses, assigned = held_out(model, data, plan.folds, grid)
     # A class model has the target and the rest, whatever their numbers.
     used = np.arange(1, 3) if isinstance(model, ClassModel) else data.classes
     truth, assigned = (
@@ -126,20 +121,45 @@ def _held_out(
     return found.responses[0], sole_class(found.accepted)
 
 
-def _fold_or_noise(
-    model: Classifier, data: Data, fold: Fold, grid: Grid | None
+def _held_out_in_trial(
+    model: Classifier, data: Data, folds: Sequence[Fold], grid: Grid | None
 ) -> tuple[Floats, Ints]:
-    """In a parity check, stand in for the toolbox, which fits a fold's rounding errors."""
-    try:
-        responses, assigned = _held_out(model, data, [fold], grid)
-        return responses, assigned[:1]
-    except RankError:
-        rng, shape = (
-            report(PAST_RANK) or np.random.default_rng(0),
-            (len(data.classes), len(fold.test)),
-        )
-        least = 0 if isinstance(model, ClassModel) else -1
-        return rng.normal(size=shape), rng.integers(least, shape[0], (1, shape[1]))
+    """In a parity check, give noise for the folds in which the toolbox fits rounding errors."""
+    is_constant = [_divides_by_rounding(model, data, fold) for fold in folds]
+    if not any(is_constant) or not report(CONSTANT):
+        try:
+            return _held_out(model, data, folds, grid)
+        except RankError:
+            if model.tuned_parameter == "n_neighbors":  # Too many stop the toolbox as well.
+                raise
+    parts = []
+    for fold, is_noise in zip(folds, is_constant, strict=True):
+        if not is_noise:
+            with suppress(RankError):
+                parts.append(_held_out(model, data, [fold], grid))
+                continue
+        rng = report(CONSTANT if is_noise else PAST_RANK) or np.random.default_rng(0)
+        outcomes = np.arange(0 if isinstance(model, ClassModel) else -1, len(data.classes))
+        # Noise often gives one class to all samples, so the classes' chances are drawn too.
+        chances, size = rng.dirichlet(np.full(len(outcomes), 0.3)), len(fold.test)
+        assigned = rng.choice(outcomes, (len(grid.values) if grid else 1, size), p=chances)
+        parts.append((rng.normal(size=(len(data.classes), size)), assigned))
+    responses, candidates = zip(*parts, strict=True)
+    shared = min(map(len, candidates))
+    return np.hstack(responses), np.hstack([assigned[:shared] for assigned in candidates])
+
+
+def _divides_by_rounding(model: Classifier, data: Data, fold: Fold) -> bool:
+    """Tell whether the toolbox may divide by the sd of a variable that a fold holds constant."""
+    rows = fold.train(len(data))
+    X = data.X[rows[data.codes[rows] == 0] if isinstance(model, ClassModel) else rows]
+    constants = X[:1, (X[:1] == X).all(axis=0)]
+    if model.row_treatment != "none":
+        return False
+    if model.tuned_parameter == "smoothing" and model.get_params()["n_components"] is None:
+        return bool(constants.size)
+    # Numbers with few binary digits add up exactly, and then have an sd of 0, which it skips.
+    return model.scaling in ("auto", "scal") and bool((np.frexp(constants)[0] % 2.0**-30).any())
 
 
 def component_grid(X: Floats) -> Grid:

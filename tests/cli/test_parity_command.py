@@ -63,6 +63,7 @@ def test_nothing_checked_is_status_2_and_no_text_is_run(run, tmp_path):
     status, out, err = run(tmp_path / "cv.mat")
     assert status == 2
     assert "no data of its size" in out
+    assert "name them with --x and --y" in out
     assert "could be checked" in err
     assert not (tmp_path / "ran").exists()
 
@@ -72,4 +73,5 @@ def test_options_name_what_a_cv_omits(run):
     assert run(CASE, "--assign", "bayes")[0] == 1
     status, _, err = run(CASE, "--y", "classes")
     assert status == 2
+    assert "--y 'classes' is not in the workspace" in err
     assert "class_train" in err

@@ -18,8 +18,8 @@ ROUTINES = pytest.mark.parametrize(
         ("simca", (3,), (), cc.SIMCA(3)),
         ("uneq", (3,), (), cc.UNEQ(3)),
         ("pot", (1.5, 90), (), cc.PotentialFunctions(1.5, None, percentile=90)),
-        ("pot", (0.6, 95), (1,), cc.PotentialFunctions(0.6, 1)),
-        ("pot", (0.6, 95), (0,), cc.PotentialFunctions(0.6, "auto")),
+        ("pot", (0.6, 95), (1,), cc.PotentialFunctions(0.6, 1, percentile=95)),
+        ("pot", (0.6, 95), (0,), cc.PotentialFunctions(0.6, "auto", percentile=95)),
     ],
 )
 

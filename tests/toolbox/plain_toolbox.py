@@ -23,7 +23,8 @@ def scaled(train, rows, kind):
     rows = rows - {"none": 0, "scal": 0, "rang": low}.get(kind, mean(train))
     if kind in ("none", "cent"):
         return rows
-    return rows / np.where(low == high, np.inf, high - low if kind == "rang" else sd(train))
+    spread = high - low if kind == "rang" else sd(train)
+    return rows / np.where(spread > 0, spread, np.inf)
 
 
 def density(x, centre, spread):
@@ -130,8 +131,6 @@ def uneq(*arguments, **settings):
 def pf(X, y, new, target_class, smoot, perc, pret_type):
     own = X[y == target_class]
     points = scaled(own, own, pret_type)
-    if not np.ptp(own, axis=0).all():
-        raise ValueError("A bandwidth is 0.")
 
     def potential(rows):
         kernels = density(scaled(own, rows, pret_type)[:, None], points, smoot * sd(points))
@@ -166,6 +165,9 @@ def _measures(assigned, y, settings):
 def fit(method, X, y, settings):
     assigned, fields, learnt = method(X, y, X, **settings)
     kept = Struct(settings | learnt | {"raw_data": X, "class": y})
+    own = X[y == settings["target_class"]] if "target_class" in settings else X
+    param = Struct(s=sd(own), m=own.min(axis=0), M=own.max(axis=0), pret_type=kept.pret_type)
+    kept["px" if method is plsda else "param"] = param
     measures = _measures(assigned, y, settings)
     return Struct(
         fields, type=method.__name__, class_calc=assigned, class_param=measures, settings=kept
@@ -200,6 +202,10 @@ def awkward_data(kind, rng):
     )
     if kind == "copies":
         X[1::2][y[1::2] == y[:-1:2]] = X[:-1:2][y[1::2] == y[:-1:2]]
+    if kind == "constant":
+        X = np.insert(X, 1, 0.3, axis=1)
+    if kind == "wide":
+        X = np.hstack([X, rng.normal(size=(len(y), 600))])
     if kind == "identical":
         X[y == 1] = X[0]
     return {"integer": X.round(), "binary": 1.0 * (X > 0), "offset": X + 1000}.get(kind, X), y
