@@ -12,6 +12,7 @@ from chemclass.study.command import fit_command
 from chemclass.study.data import Files
 from chemclass.study.explore import NO_CLASS, explore
 from chemclass.study.folders import without_folders
+from chemclass.study.run import study_groups
 
 
 def run(arguments: Namespace) -> None:
@@ -25,7 +26,8 @@ def run(arguments: Namespace) -> None:
         if path:
             check(path)
     data = replace(study.data, allow_missing=True, unlabelled=NO_CLASS).read()
-    found = explore(data.train.table, data.train.y, data.train.groups, **study.given())
+    train = data.train
+    found = explore(train.table, train.y, study_groups(study, train), **study.given())
     if arguments.report:
         hide, source = without_folders(study.data)
         found.report(

@@ -12,7 +12,7 @@ from chemclass.study.script import Script
 if TYPE_CHECKING:
     from chemclass.study.explore import Exploration
 
-_MOST_LISTED = 50
+_MOST_LISTED = 25
 
 
 def write_exploration(

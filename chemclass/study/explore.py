@@ -18,7 +18,7 @@ from chemclass.docstrings import documented
 from chemclass.errors import InputError, named
 from chemclass.io.dataset import duplicated_rows
 from chemclass.io.wording import counted, listed
-from chemclass.measures import Summary, format_number
+from chemclass.measures import Summary
 from chemclass.models.diagnostics import Diagnostics
 from chemclass.models.model import Drawing
 from chemclass.models.pca import PCA
@@ -136,31 +136,40 @@ class Exploration:
         return Summary(title, [], [], notes)
 
     def _outlier_table(self, most: int) -> Summary:
-        outliers, n = self.outliers, len(self.samples)
-        recurs = self.samples.index.duplicated(keep=False)
+        samples, n = self.samples, len(self.samples)
+        recurs = samples.index.duplicated(keep=False)
+        names = [
+            f"{name}{f' (row {i + 1})' * int(recurs[i])}" for i, name in enumerate(samples.index)
+        ]
+        ranked = samples.set_axis(names).iloc[self._farthest]
+        outliers, others = ranked[ranked["outlier"]], ranked[ranked["beyond"] & ~ranked["outlier"]]
+        classes = ["class"] * (self.labels is not None)
         rows = [
             [
-                f"{name}{f' (row {row + 1})' * bool(recurs[row])}",
-                *([str(sample["class"])] if "class" in sample else []),
-                *(f"{sample[distance]:.4g}" for distance in ("t2", "q")),
-                f"{sample['excess']:.2f}",
+                str(name),
+                *map(str, row[classes]),
+                f"{row.t2:.4g}",
+                f"{row.q:.4g}",
+                f"{row.excess:.2f}",
             ]
-            for row, (name, sample) in zip(self._farthest, outliers[:most].iterrows(), strict=False)
+            for name, row in outliers[:most].astype(object).iterrows()
         ]
-        header = ["sample", *["class"] * (self.labels is not None), "T²", "Q", "times its limit"]
         notes = [
             f"An outlier lies beyond a limit that {n} ordinary samples would all stay within, "
             "99 times in 100. Look for a cause before you leave one out.",
-            f"Beyond a 95% limit (T² {self.pca.t2_limit_:.4g}, Q {self.pca.q_limit_:.4g}): "
-            f"{self.samples['beyond'].sum()}. About 1 in 20 ordinary samples lies beyond each.",
+            f"Others beyond a 95% limit (T² {self.pca.t2_limit_:.4g}, Q {self.pca.q_limit_:.4g}): "
+            f"{listed(others.index) or 'none'}. About 1 in 20 ordinary samples lies beyond each.",
         ]
-        shown = f"; the farthest {most}" * (len(outliers) > most)
-        return Summary(f"Outliers: {len(outliers)} of {n}{shown}", header * bool(rows), rows, notes)
+        title = f"Outliers: {len(outliers)} of {n}" + f"; the farthest {most}" * (
+            len(outliers) > most
+        )
+        header = ["sample", *classes, "T²", "Q", "times its limit"]
+        return Summary(title, header * bool(rows), rows, notes)
 
     def _variable_table(self, most: int) -> Summary:
         table = self.variables.iloc[self._strongest[:most]]
         rows = [
-            [str(name), format_number(row["wilks_lambda"]), f"{row['p']:.2g}", f"{row['fdr']:.2g}"]
+            [str(name), f"{row['wilks_lambda']:#.3g}", f"{row['p']:.2g}", f"{row['fdr']:.2g}"]
             for name, row in table.iterrows()
         ]
         notes = [
@@ -169,6 +178,8 @@ class Exploration:
             f"Variables with a false discovery rate (FDR) below 0.05: "
             f"{(self.variables['fdr'] < 0.05).sum()} of {len(self.variables)}.",
         ]
+        if (self.samples["class"] == NO_CLASS).any():
+            notes.append("The samples without a class are left out here.")
         title = f"The {counted(len(rows), 'variable')} of lowest Wilks' lambda"
         return Summary(title, ["variable", "Wilks' lambda", "p", "FDR"], rows, notes)
 
