@@ -63,10 +63,11 @@ def plot_s(
         own = np.flatnonzero(side * x > 0)
         own = own[np.argsort(-(x * y)[own], kind="stable")[:top]]
         place = {"ha": "right" if side > 0 else "left", "va": "center", "in_layout": False}
-        across, heights = 0.5 - 0.03 * side, 0.5 + side * (0.46 - 0.042 * np.arange(top + 1))
+        across, heights = 0.5 - 0.03 * side, 0.042 * np.arange(len(own), -1, -1)
+        heights += 0.96 - heights[0] if side > 0 else 0.04
         heading = f"Higher in {label_text(label, 22, 1)}"
         ax.text(across, heights[0], heading, transform=ax.transAxes, weight="bold", **place)
-        for j, height in zip(own[np.argsort(-abs(y[own]))], heights[1:], strict=False):
+        for j, height in zip(own[np.argsort(-y[own])], heights[1:], strict=False):
             line = {"arrowstyle": "-", "color": "0.7", "lw": 0.5, "relpos": (side > 0, 0.5)}
             ax.annotate(
                 label_text(names[j], 36, 1),
