@@ -12,7 +12,7 @@ LEVELS = {"plots": 0, "algebra": 0, "measures": 1, "replicates": 1.5, "steps": 2
 LEVELS |= {"models": 3, "validation": 4}
 LEVELS |= {"io": 5, "study": 6, "toolbox": 7, "report": 7, "parity": 8, "cli": 9, "gui": 10}
 # These load what stands above them only when it is called for.
-LAZY = {("study", "report"), ("toolbox", "parity")}
+LAZY = {("study", "report"), ("toolbox", "parity"), ("cli", "gui")}
 
 
 def imported_at_run_time(node):

@@ -6,6 +6,7 @@ import json
 import math
 import warnings
 import zipfile
+from collections.abc import Iterable
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -32,7 +33,7 @@ MAX_BYTES = 8 * 2**30
 _INDEX = "model.json"
 
 
-def save_model(model: Any, path: str | PathLike[str]) -> None:
+def save_model(model: Any, path: str | PathLike[str], notes: Iterable[str] = ()) -> None:
     """Write a fitted model with its steps and variable names, whole or not at all.
 
     Parameters
@@ -41,6 +42,9 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
         One of chemclass's, a `Search`, or a `Pipeline` of chemclass's steps and a model.
     path : str or path
         The file; `.chemclass` is the usual ending.
+    notes : list of str, default=()
+        Sentences to keep with the model, such as what it was trained on. A loaded model has them
+        as `notes_`, and keeps them when it is saved again.
 
     Examples
     --------
@@ -58,11 +62,13 @@ def save_model(model: Any, path: str | PathLike[str]) -> None:
             "For structs use toolbox.save."
         )
     arrays: list[NDArray[Any]] = []
-    index = {
+    index: dict[str, Any] = {
         "format": FORMAT,
         "version": VERSION,
         "written_by": f"chemclass {chemclass.__version__}",
     }
+    said = [notes] if isinstance(notes, str) else list(map(str, notes))
+    index["notes"] = said or list(vars(model).get("notes_", ()))
     index["model"] = _encode(model, arrays)
     _whole(model).require_fitted()
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
@@ -129,6 +135,7 @@ def _restore(index: dict[str, Any], archive: zipfile.ZipFile) -> Any:
     estimators(), short_names()  # Importing their files registers the tags.
     model = _decode(index["model"], archive)
     # Parts that do not fit together show here, rather than in the middle of a prediction.
+    model.notes_ = tuple(map(str, index.get("notes", ())))
     whole = _whole(model)
     whole.check_settings()
     with warnings.catch_warnings(action="ignore"), suppress(UnsuitableError):

@@ -50,7 +50,8 @@ def _is_near_miss(judged: Judged) -> bool:
     results = {
         path: numbers
         for path, numbers in judged.numbers.items()
-        if not {"class_param", "py", "modelpca", "smoot_range", "quantile"} & set(path.split(".")[1:])
+        if not {"class_param", "py", "modelpca", "smoot_range", "quantile"}
+        & set(path.split(".")[1:])
     }
     if any(_is_telling(numbers) for numbers in results.values()):
         return True

@@ -49,7 +49,9 @@ class Result(NamedTuple):
         return pd.concat(tables)[list(columns)]
 
     def save_model(self, path: str | PathLike[str]) -> None:
-        save_model(self.analysis.model, path)
+        """Write the model, with what was said of its data."""
+        hide = without_folders(self.study.data)[0]
+        save_model(self.analysis.model, path, map(hide, self.data.notes))
 
     def save_roc(self, path: str | PathLike[str]) -> None:
         self.analysis.save_roc(path)

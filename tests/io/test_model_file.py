@@ -56,6 +56,12 @@ def test_files_of_version_1_predict_as_when_they_were_written(method):
     )
 
 
+def test_notes_stay_with_the_model(saved):
+    cc.save_model(cc.load_model(saved), saved, ["Left out: wine 3."])
+    cc.save_model(cc.load_model(saved), saved)
+    assert cc.load_model(saved).notes_ == ("Left out: wine 3.",)
+
+
 def test_a_newer_format_asks_for_an_upgrade(saved):
     index = json.loads(zipfile.Path(saved, "model.json").read_text())
     rewrite(saved, {"model.json": json.dumps(index | {"version": 3})})
