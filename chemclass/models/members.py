@@ -109,7 +109,8 @@ class Training(NamedTuple):
         # With one sample of each class nothing can be held out, so the training rows must do.
         unsplit = Fold(np.arange(len(codes)), np.ones(len(codes), np.uint8))
         landmarks = _landmarks(codes, n_variables, rng)
-        return cls(codes, int(units.max()) + 1, folds or [unsplit], landmarks)
+        n_samples = int(np.count_nonzero(class_table(units, codes)))
+        return cls(codes, n_samples, folds or [unsplit], landmarks)
 
     def pls_member(self, X: Floats, scaling: str) -> Member:
         """Fit PLS-DA with the rule "lda" to treated rows."""

@@ -81,7 +81,18 @@ class _Spread(BaseCrossValidator):  # type: ignore[misc]
         return whitened
 
     def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
-        """Give the number of splits, which is 1 whatever X, y and groups are."""
+        """Give the number of splits.
+
+        Parameters
+        ----------
+        X, y, groups : any, default=None
+            Ignored.
+
+        Returns
+        -------
+        int
+            Always 1.
+        """
         return 1
 
     @documented(data=_DATA, split=_SPLIT)
