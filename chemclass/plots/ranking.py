@@ -30,6 +30,7 @@ class Ranking:
         self, ax: "Axes", values: Floats, color: str, interval: Sequence[Floats] | None = None
     ) -> None:
         order = np.argsort(-np.abs(values), kind="stable")[: self.top]
+        order = order[values[order] != 0] if values.any() else order  # As a sparse model has.
         places = np.arange(len(order))
         ax.axvline(0, **GUIDE)
         ax.barh(places, values[order], color=color, alpha=1 if interval is None else 0.6)
