@@ -1,8 +1,8 @@
 """Every method with its defaults on five real data sets: python benchmarks/methods.py [METHOD ...]
 
-Each cell is the held-out NER, with unassigned samples counted as errors, and the time of the whole
-command over that of PLS-DA's. The studies run in this process, so the time that a command takes to
-start is measured once, and added. The files are other people's, and must lie in ../shared/data.
+Each cell is the held-out NER, with unassigned samples counted as errors, and the processor time of
+the whole command over that of PLS-DA's. The studies run in this process, so the time to start a
+command is measured once, and added. The files are other people's, and must lie in ../shared/data.
 """
 
 import subprocess
@@ -40,8 +40,11 @@ SLOWEST, SLOWEST_SVM = 10, 1.5
 
 def starting_time():
     """Time the imports of `chemclass fit`, in a new interpreter."""
-    command = [sys.executable, "-c", "import chemclass.cli.fit"]
-    return best_times({"start": partial(subprocess.run, command, check=True)}, budget=0)["start"]
+    times = []
+    for _ in range(3):
+        code = "import chemclass.cli.fit, time; print(time.process_time())"
+        times.append(float(subprocess.check_output([sys.executable, "-c", code])))
+    return min(times)
 
 
 def outcome(method, files):

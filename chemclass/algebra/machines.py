@@ -17,7 +17,7 @@ from chemclass.storage import stored
 KERNELS = ("linear", "rbf", "polynomial")
 # For few rows, or many variables, the kernel is computed once, on BLAS. Otherwise LIBSVM computes
 # only what it needs of it.
-_FEW_ROWS, _ROWS_PER_VARIABLE, _MOST_PRECOMPUTED = 1200, 10, 3000
+_FEW_ROWS, _ROWS_PER_VARIABLE, _MOST_PRECOMPUTED = 400, 20, 3000
 _BLOCK = 1_000_000
 
 
