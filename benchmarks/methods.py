@@ -53,10 +53,12 @@ def outcome(method, files):
     with warnings.catch_warnings(record=True, action="always") as caught:
         analysis = run_study(Study(files, method)).analysis
         repr(analysis)
-    seconds, strict = time.process_time() - start, analysis.validation.class_param.strict()
+    seconds, validation = time.process_time() - start, analysis.validation
+    strict = validation.class_param.strict()
     faults = {
-        # This is stricter than shuffling the assignments, which would excuse the unassigned.
-        "at chance": strict.intervals().ner[0] <= 1 / len(analysis.validation.classes),
+        "at chance": bool(validation.verdict),
+        # Leaving most samples unassigned can beat chance, and yet get fewer right than guessing.
+        "not above 1/G": strict.intervals().ner[0] <= 1 / len(validation.classes),
         "no convergence": any(issubclass(w.category, ConvergenceWarning) for w in caught),
     }
     return strict.ner, seconds, [fault for fault, found in faults.items() if found]
@@ -74,7 +76,7 @@ def defaults(methods):
             try:
                 ner, seconds, faults = outcome(method, files)
             except ValueError as refusal:
-                cells.append(f"refused: {refusal}")
+                cells.append(f"refused: {str(refusal).partition('.')[0]}")
                 continue
             ratio = (start + seconds) / (start + plsda[name][1])
             faults += ["too slow"] * (ratio > SLOWEST)

@@ -72,10 +72,23 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         """
         return classes, codes
 
+    @documented()
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """Fit to X (samples, variables) and classes y (samples,).
+        """Learn the row treatment, the scaling and the model from training samples.
 
-        `groups` marks replicates, for whatever the model cross-validates by itself.
+        Parameters
+        ----------
+        {X}
+        {y}
+        groups : array-like of shape (n_samples,) or "none", default=None
+            Rows with the same value, such as the replicates of one sample, share a fold wherever
+            the model cross-validates by itself. So do exact copies, and replicates that the index
+            names, unless this is "none".
+
+        Returns
+        -------
+        self
+            The fitted model.
         """
         self.check_settings()
         values, names = self._checked_values(X), inputs.variable_names(X)
@@ -132,21 +145,67 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         responses, accepted, shifts = zip(*parts, strict=True)
         return Decision(np.hstack(responses), np.hstack(accepted), shifts[0])
 
+    @documented()
     def responses(self, X: ArrayLike) -> Floats:
-        """Give each class's response, as samples × classes; it is higher for likelier members."""
+        """Give each class's response, which is higher for likelier members. ROC curves use it.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`.
+        """
         return self._by_block(X, lambda block: self._decide(block).responses)
 
+    @documented()
     def accepted(self, X: ArrayLike) -> Bools:
-        """Give the samples × classes table of acceptances; a row may hold none or several."""
+        """Tell which classes accept each sample.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of bool, of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`. A row may hold one True, none or several.
+        """
         return self._by_block(X, lambda block: self._decide(block).accepted)
 
+    @documented()
     def assign(self, X: ArrayLike) -> NDArray[np.object_]:
-        """Give the one class that accepts each sample, or None."""
+        """Give each sample's class by the method's rule, which may leave it unassigned.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of objects, of shape (n_samples,)
+            The one class that accepts the sample; None if no class does, or several do.
+        """
         codes = self._by_block(X, lambda block: sole_class(self._decide(block).accepted))
         return decode_labels(self.classes_, codes)
 
+    @documented()
     def predict(self, X: ArrayLike) -> NDArray[Any]:
-        """Give what `assign` gives, with the most probable class in place of None."""
+        """Give every sample a class, as scikit-learn expects.
+
+        Even a blank gets one. For new samples in the laboratory, use `prediction_table`.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            What `assign` gives, with the likeliest class in place of None.
+        """
         codes = self._by_block(X, lambda block: self._best_codes(self._decide(block)), False)
         labels: NDArray[Any] = self.classes_[codes]
         return labels
@@ -252,11 +311,21 @@ class BatchedClassifier(Classifier):
 class ProbabilisticClassifier(Classifier):
     """A classifier with class probabilities, which by default are its responses."""
 
+    @documented()
     def predict_proba(self, X: ArrayLike) -> Floats:
-        """Give the class probabilities, normalised to sum to 1.
+        """Give the class probabilities.
 
         So that they agree with `predict`, a class that the assignment rule passed over is held
         just below the class that it chose.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            The columns are in the order of `classes_`, and each row sums to 1.
         """
         return self._by_block(X, self._normalised, one_sample=False)
 

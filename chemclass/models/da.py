@@ -12,10 +12,11 @@ from chemclass.algebra.gaussians import Gaussians
 from chemclass.algebra.pca import Pca
 from chemclass.algebra.priors import PRIORS
 from chemclass.algebra.scaling import Scaling
+from chemclass.docstrings import documented
 from chemclass.errors import Argument
 from chemclass.measures.checks import check_option
 from chemclass.models.predictions import Decision, Predictions
-from chemclass.models.reduction import Components, ReducingClassifier
+from chemclass.models.reduction import N_COMPONENTS, Components, ReducingClassifier
 from chemclass.steps.chain import RowTreatment
 from chemclass.storage import stored
 
@@ -23,26 +24,30 @@ BOUNDARIES = ("linear", "quadratic")
 
 
 @stored("da", "gaussians")
+@documented(n_components=N_COMPONENTS)
 class DiscriminantAnalysis(ReducingClassifier):
     """Linear or quadratic discriminant analysis (LDA, QDA), on the variables or on PCA scores.
 
-    Responses are the posterior probabilities, and the largest wins.
+    Responses are the posterior probabilities, and the largest is assigned. Spectra need
+    `n_components`, because their covariance is singular.
 
     Parameters
     ----------
-    n_components : int, "auto" or None
-        Principal components to work on; "auto" takes those of the first 10 whose eigenvalue is
-        above the mean. Spectra need them, since their covariance is singular.
-    boundary : {"linear", "quadratic"}
-        One pooled covariance over n − G, or each class's own over n_g − 1.
-    priors : {"equal", "proportional"}
-    scaling, row_treatment
-        As for `PLSDA`. Scaling matters only before a PCA.
+    {n_components}
+    boundary : {"linear", "quadratic"}, default="linear"
+        "linear" pools one covariance over all classes, divided by n − G. "quadratic" gives each
+        class its own, divided by n_g − 1, which needs more samples than variables in each class.
+    priors : {"equal", "proportional"}, default="equal"
+        Whether all classes are equally likely beforehand, or as likely as in the training set.
+    {scaling}
+    {row_treatment}
 
     Attributes
     ----------
-    canonical_loadings_ : (variables or components, classes − 1)
-        Of a linear model; they give `canonical_scores` from the preprocessed X or its PCA scores.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    canonical_loadings_ : ndarray of shape (n_variables or n_components, n_classes − 1)
+        Of a linear model. They turn the scaled X, or its PCA scores, into `canonical_scores`.
 
     References
     ----------
@@ -51,6 +56,7 @@ class DiscriminantAnalysis(ReducingClassifier):
 
     Examples
     --------
+    >>> from chemclass import DiscriminantAnalysis
     >>> from sklearn.datasets import load_iris
     >>> X, y = load_iris(return_X_y=True)
     >>> DiscriminantAnalysis().fit(X, y).score(X, y)
@@ -124,8 +130,19 @@ class DiscriminantAnalysis(ReducingClassifier):
     def _importances(self) -> Floats:
         return self._by_variable(self.canonical_loadings_)
 
+    @documented()
     def canonical_scores(self, X: ArrayLike) -> Floats:
-        """Give samples × (classes − 1) scores; in training their mean is 0 and their variance 1."""
+        """Give the scores on Fisher's canonical variables, of a linear model.
+
+        Parameters
+        ----------
+        {X}
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes − 1)
+            Over all training samples, each column has mean 0 and variance 1.
+        """
         table = self._new_table(X)
         loadings, centre = self.canonical_loadings_, self.gaussians_.centre
         return self._by_block(table, lambda block: ((self._features(block) - centre) @ loadings).T)

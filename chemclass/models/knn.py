@@ -11,6 +11,7 @@ from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints, RankError, first_largest, ratio_or_zero
 from chemclass.algebra.distances import DISTANCES, SIMILARITIES, Metric
 from chemclass.algebra.neighbors import Neighbors, Votes, count_votes, nearest
+from chemclass.docstrings import documented
 from chemclass.errors import UnsuitableError
 from chemclass.measures.checks import check_option
 from chemclass.models.base import ProbabilisticClassifier
@@ -20,6 +21,7 @@ from chemclass.storage import stored
 
 
 @stored("knn", "rows codes metric")
+@documented()
 class KNN(ProbabilisticClassifier):
     """k nearest neighbours (kNN), for measurements or 0/1 fingerprints.
 
@@ -28,16 +30,23 @@ class KNN(ProbabilisticClassifier):
 
     Parameters
     ----------
-    n_neighbors : int
-    distance : {"euclidean", "cityblock", "mahalanobis", "sm", "rt", "jt", "gle", "ct4", "ac"}
-        The last six are for 0/1 data with scaling="none". "minkowski" means "euclidean".
-    scaling, row_treatment
-        As for `PLSDA`.
+    n_neighbors : int, default=3
+        The number of training samples that vote.
+    distance : str, default="euclidean"
+        "euclidean" (also called "minkowski"), "cityblock" or "mahalanobis". For 0/1 data, with
+        scaling="none", one minus a similarity: "sm" (Sokal-Michener), "rt" (Rogers-Tanimoto), "jt"
+        (Jaccard-Tanimoto), "gle" (Gleason), "ct4" (Consonni-Todeschini) or "ac" (Austin-Colwell).
+    {scaling}
+    {row_treatment}
 
     Attributes
     ----------
-    rows_ : (samples, variables)
-        The preprocessed training rows; `codes_` gives their places in `classes_`.
+    classes_ : ndarray of shape (n_classes,)
+        The sorted labels.
+    rows_ : ndarray of shape (n_samples, n_variables)
+        The treated and scaled training rows.
+    codes_ : ndarray of shape (n_samples,)
+        The place of each one's class in `classes_`.
 
     References
     ----------
@@ -45,6 +54,7 @@ class KNN(ProbabilisticClassifier):
 
     Examples
     --------
+    >>> from chemclass import KNN
     >>> model = KNN(n_neighbors=3).fit([[0], [1], [2], [7], [8]], list("aaabb"))
     >>> model.predict([[3], [6]]).tolist(), model.neighbors([[6]]).rows.tolist()
     (['a', 'b'], [[3, 4, 2]])
@@ -93,9 +103,19 @@ class KNN(ProbabilisticClassifier):
         return nearest(self._measurable(self.scaling_.apply(X)), self.rows_, self.metric_, k)
 
     def neighbors(self, X: ArrayLike | None = None) -> Neighbors:
-        """Give the nearest training `rows`, from 0, and their `distances`, as samples × k.
+        """Find each sample's nearest training samples.
 
-        Without X, give those of the training rows, each left out of its own neighbours.
+        Parameters
+        ----------
+        X : array-like of shape (n_samples, n_variables), default=None
+            The samples. By default the training samples, each left out of its own neighbours.
+
+        Returns
+        -------
+        rows : ndarray of shape (n_samples, n_neighbors)
+            The training rows, counted from 0, with the nearest first.
+        distances : ndarray of shape (n_samples, n_neighbors)
+            Their distances, after treatment and scaling. Both are fields of a named tuple.
         """
         if X is not None:
             return self._search(self._by_block(X, np.transpose), self.n_neighbors)

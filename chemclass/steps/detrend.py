@@ -27,7 +27,7 @@ class Detrend(AxisStep):
     Parameters
     ----------
     degree : int, default=2
-    The polynomial's degree: 0 takes off an offset, 1 a slope too, and 2 a curve.
+        The polynomial's degree: 0 takes off an offset, 1 a slope too, and 2 a curve.
 
     References
     ----------

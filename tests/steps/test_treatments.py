@@ -204,7 +204,7 @@ def test_impossible_settings_are_refused(name):
 @pytest.mark.parametrize(
     "treatment",
     [
-        ["present:0.8+pqn+log", steps.KNNImpute(3), "detrend:1+length"],
+        "present:0.8+pqn+log+knn:3+detrend:1+length",
         "halfmin+sqrt+sum+baseline:1e3+emsc",
     ],
     ids=["table", "spectra"],
