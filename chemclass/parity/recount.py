@@ -52,7 +52,7 @@ def self_check(found: Found) -> Judged:
     return judged
 
 
-def with_their_assignments(ours: Struct, theirs: Struct, truth: Ints | None) -> Struct:
+def with_their_assignments(ours: Struct, theirs: Struct, truth: Any) -> Struct:
     """Give our struct with the measures and names that follow from the toolbox's assignments.
 
     A cross-validation needs the `truth` about its held-out rows; a model holds its own.

@@ -106,7 +106,7 @@ def excused(
         return judged.fields
     causes, unsteady = _try_out(attempt, judge, spreads, first)
     cause = " and ".join(sorted(causes)) or _tie(attempt)
-    fields, changed = [], set[int]()
+    fields, changed = [], set[bool]()
     for field in recounted.fields:
         if (spread := spreads.get(field.field)) is not None:
             wrong, left = spread.where, np.zeros_like(spread.where)
@@ -121,7 +121,7 @@ def excused(
                 note = f"the class differs for {name_samples(samples)}"
                 field = field._replace(note=note, samples=samples)
             if spread.name in ASSIGNMENTS:
-                changed.add(left.any())
+                changed.add(bool(left.any()))
         fields.append(field)
     return _with_consequences(fields, judged, all_excused=changed == {False})
 
@@ -164,7 +164,7 @@ def _try_out(
     attempt: Attempt, judge: Callable[[Struct], Judged], spreads: dict[str, _Spread], first: Trial
 ) -> tuple[set[str], Any]:
     """Fill the spreads; give the causes met, and which held-out assignments have changed."""
-    causes, unsteady = set(first.causes), np.zeros(np.shape(first.assigned), dtype=bool)
+    causes, unsteady = set(first.causes), np.zeros(first.assigned.shape, dtype=np.bool_)
     for number, (rng, data) in enumerate(islice(moved_data(attempt.arguments), MOST_TRIALS), 1):
         try:
             ours, record = attempt.run(rng, **data)
@@ -175,7 +175,7 @@ def _try_out(
             for path, spread in spreads.items():
                 spread.add(numbers.get(path))
             causes |= record.causes
-            if np.shape(record.assigned) == unsteady.shape:
+            if record.assigned.shape == unsteady.shape:
                 unsteady |= record.assigned != first.assigned
         if number == _FIRST_TRIALS and any(spread.is_plainly_wrong for spread in spreads.values()):
             break

@@ -31,7 +31,7 @@ class Trial:
     causes: set[str] = field(default_factory=set)
     rows: Ints | None = None
     truth: Ints | None = None
-    assigned: Ints | None = None
+    assigned: Ints = field(default_factory=lambda: np.empty((0, 0), np.intp))
 
 
 _TRIAL: ContextVar[Trial | None] = ContextVar("trial", default=None)

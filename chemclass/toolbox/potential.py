@@ -38,6 +38,7 @@ class _PlainPotentials(PotentialFunctions):
     """Responds with the potentials themselves, which underflow as the toolbox's do."""
 
     fast_folds = True
+    percentile: float
 
     def _learn_pca(self, scaled: Floats, subject: str) -> Pca | None:
         if isinstance(self.n_components, int):

@@ -130,8 +130,8 @@ def data_pretreatment_rows(
     if name == "smooth":
         name = f"savgol:{count('window', window)}:{count('degree', degree, least=0)}"
     # Scripts fill the arguments that do not apply with [] or NaN.
-    elif name == "msc" and not np.isnan(np.asarray(mean_vector, dtype=float)).all():
-        mean = matrix(np.ravel(mean_vector), len(mean), "mean_vector").mean(axis=0)
+    elif name == "msc" and not np.isnan(given := np.asarray(mean_vector, dtype=float)).all():
+        mean = matrix(given.ravel(), len(mean), "mean_vector").mean(axis=0)
     treated = Chain.learn(parse_steps(name), mean[None])[0].apply(values)
     return treated.copy(), Struct(mean_vector=mean, preprocess_rows=preprocess_rows)
 

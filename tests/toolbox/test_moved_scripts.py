@@ -1,7 +1,9 @@
 """What people's MATLAB scripts do, and the structs that they or chemclass 0.1 have saved."""
 
+import re
 from pathlib import Path
 
+import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -149,6 +151,11 @@ def test_distances_of_scaled_data(name):
     tb.assert_same(tb.knn_calc_dist(train, new, settings.dist_type), case.pred.D)
 
 
+def test_the_recorded_ranking_of_variables():
+    case = recorded("measures_without_source")
+    tb.assert_same(tb.wilks_lambda(case.X, case.y), (case.lam, case.rk))
+
+
 def test_limits_from_eigenvalues():
     settings = recorded("pca_auto").model.settings
     limits = tb.calc_qt_limits(settings.Efull, settings.num_comp, len(settings.raw_data))
@@ -165,6 +172,19 @@ def test_row_treatment_with_five_arguments():
         assert_array_equal(
             *(tb.data_pretreatment_rows(X, "msc", *more)[0] for more in ((), [blank] * 3))
         )
+
+
+def test_the_manuals_line_for_each_menu_item_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    tb.save("wines", Xtrain=X, class_train=Y, Xtest=X[::4], class_test=Y[::4])
+    page = (Path(__file__).parents[2] / "docs" / "matlab.md").read_text(encoding="utf-8")
+    lines, names = re.findall(r"^\| [A-Z]\w+: [^|]*\| `([^`]*)`", page, re.MULTILINE), {}
+    exec("import chemclass as cc; from chemclass.toolbox import *", names)
+    for line in lines:
+        exec(line, names)
+        plt.close("all")
+    assert len(lines) > 30
+    assert names["pred"].class_pred.shape == Y[::4].shape
 
 
 def test_variable_labels_become_the_estimators_names():
