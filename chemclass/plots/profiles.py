@@ -1,6 +1,7 @@
 """Each class's mean spectrum, or mean of each variable."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from chemclass.plots.classes import axes_with_legend, class_legend, split_by_class
 from chemclass.plots.entries import described
+from chemclass.plots.ranking import TOP, Ranking, axis_or_ranking
 from chemclass.plots.style import MARKERS, AxLike, class_line
 from chemclass.plots.variable_axis import Floats, VariableAxis
 
@@ -91,6 +93,12 @@ def plot_profiles(
     if variables is None and hasattr(X, "columns") and list(X) != list(range(n_variables)):
         variables = list(X)
     axis, found = VariableAxis.of(variables, n_variables), split_by_class(y, n_rows, classes)
+    if variables is not None and isinstance(axis_or_ranking(variables, n_variables), Ranking):
+        apart = np.ptp(list(class_means(X, y, scaled=True).values()), axis=0)
+        shown = np.argsort(-np.nan_to_num(apart), kind="stable")[:TOP]
+        means = {label: values[shown] for label, values in means.items()}
+        title = f"The {TOP} of {n_variables} variables in which the classes differ most"
+        axis = replace(VariableAxis.of([list(variables)[j] for j in shown], TOP), title=title)
     ax = axes_with_legend(ax, found, (axis.width, 3.2), axis.depth)
     for members in found:
         ax.plot(

@@ -45,8 +45,12 @@ def model_line(analysis: "Analysis") -> str:
     model = adapt(analysis.model)
     settings = model.final.get_params(deep=False)
     name = model.final.description or type(model.last).__name__
-    if isinstance(count := settings.get("n_components"), int):
-        name += f", {counted(count, 'component')}"
+    for parameter, noun in (
+        ("n_components", "component"),
+        ("n_orthogonal", "orthogonal component"),
+    ):
+        if isinstance(count := settings.get(parameter), int):
+            name += f", {counted(count, noun)}"
     treatment = [type(part).__name__ for part in model.head]
     treatment += [spelt(model.all_steps)] * bool(model.all_steps)
     treatment += [_SCALINGS[settings["scaling"]]] if "scaling" in settings else []
@@ -54,6 +58,7 @@ def model_line(analysis: "Analysis") -> str:
     rule = _RULES.get(settings.get("threshold", rule) if rule == "bayes" else rule)
     if isinstance(model.final, ClassModel):
         rule = "each class accepts the samples within its limit"
+        rule += ", and the nearest of several wins" * (settings.get("assignment") == "nearest")
     parts = {"Method": name, "Treatment": ", then ".join(treatment), "Rule": rule}
     return " ".join(f"{what}: {text}." for what, text in parts.items() if text)
 

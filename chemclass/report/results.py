@@ -21,7 +21,9 @@ class Headline(NamedTuple):
 def headline(evaluation: Evaluation, copied: int | None = None) -> Headline:
     """`copied` counts the rows that are copies of training rows."""
     measures = evaluation.class_param
-    unit, counts = "samples" if evaluation.samples is None else "rows", measures.mean_conf_mat
+    samples = evaluation.rows if evaluation.samples is None else evaluation.samples
+    grouped = len(np.unique(samples)) < len(np.unique(evaluation.rows))
+    unit, counts = "rows" if grouped else "samples", measures.mean_conf_mat
     low, high = evaluation.intervals().ner
     interval = "" if np.isnan(low) else f"; 95% interval {low:.3f} to {high:.3f}"
     ranked = measures.conf_mat.any(axis=1) & ~np.isnan(evaluation.auc)

@@ -32,6 +32,8 @@ def test_many_named_variables_keep_their_names():
     model = cc.PLSDA(2).fit(table, Y)
     ax = model.plot_coefficients()[1]
     assert texts(ax.get_yticklabels())[0] == names[np.abs(model.coefficients_[:, 1]).argmax()]
+    ax = plots.plot_profiles(table + np.outer(Y, np.arange(64) == 9), Y)
+    assert texts(ax.get_xticklabels())[0] == names[9] and len(ax.get_xticks()) == 25
 
 
 def test_an_outlier_is_named():
