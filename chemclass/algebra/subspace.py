@@ -12,14 +12,15 @@ from chemclass.storage import stored
 _BLOCK = 250_000
 
 
-@stored("subspace", "preprocessing pca counts weights summed new_q_limits")
+@stored("subspace", "preprocessing pca counts weights summed new_q_limits borders")
 @dataclass(frozen=True, eq=False)
 class Subspace:
     """A class's PCA, and how each candidate count of components makes a distance of T² and Q.
 
     `weights` (2, candidates) multiply T² and Q. The distance is then their sum if `summed`, as in
     data-driven SIMCA, and otherwise their hypotenuse. `new_q_limits` are the 95% limits of a
-    new member's Q, where those were found from held-out rows.
+    new member's Q, where those were found from held-out rows. `borders` are the distances at
+    which the other classes begin, where those are needed to choose among classes.
     """
 
     preprocessing: Preparation
@@ -28,6 +29,7 @@ class Subspace:
     weights: Floats
     summed: bool = False
     new_q_limits: Floats | None = None
+    borders: Floats | None = None
 
     def project(self, X: Floats) -> Projection:
         """Place raw rows on as many components as the largest candidate has."""

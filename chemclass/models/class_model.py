@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from chemclass import inputs
-from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, first_largest
 from chemclass.algebra.density import Density
 from chemclass.algebra.folds import folds_from_numbers
 from chemclass.algebra.subspace import Subspace
@@ -110,8 +110,14 @@ class ClassModel(Classifier, Generic[Space]):
 
     def _preference(self, responses: Floats) -> Floats:
         """Measure each response by its own class's threshold, since each has its own scaling."""
+        if (nearness := self._nearness(self.class_models_, responses[None])) is not None:
+            return nearness.reshape(responses.shape)
         margins: Floats = responses - self.thresholds_[:, None]
         return margins
+
+    def _nearness(self, models: list[Space], responses: Floats) -> Floats | None:
+        """Put the responses (candidates, classes, rows) on one scale, if the nearest class wins."""
+        return None
 
     def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
         return responses >= thresholds
@@ -209,6 +215,8 @@ class ClassModel(Classifier, Generic[Space]):
         """Give responses and acceptances, as (candidates, classes, rows)."""
         responses = np.stack([self._respond(m, X)[: len(thresholds)] for m in models], axis=1)
         accepted = self._passes(responses, thresholds[:, : len(models), None])
+        if (nearness := self._nearness(models, responses)) is not None:
+            accepted &= first_largest(np.where(accepted, nearness, -np.inf))
         if len(models) > 1:
             return responses, accepted
         return np.hstack([responses, -responses]), np.hstack([accepted, ~accepted])

@@ -67,6 +67,7 @@ class SIMCA(SubspaceModel):
         target: Any = None,
         alpha: float | None = None,
         limits: str = "held-out",
+        assignment: str = "sole",
     ) -> None:
         self.n_components = n_components
         self.scaling = scaling
@@ -74,6 +75,7 @@ class SIMCA(SubspaceModel):
         self.target = target
         self.alpha = alpha
         self.limits = limits
+        self.assignment = assignment
 
     def _most_components(self, pca: Pca) -> int:
         # Q needs residuals for its limit, unless the components span all variables and Q is 0.

@@ -17,7 +17,7 @@ from chemclass.docstrings import documented
 from chemclass.measures import balanced_threshold, sweep_rates
 from chemclass.measures.checks import check_option
 from chemclass.measures.labels import class_position
-from chemclass.models.class_model import ClassModel
+from chemclass.models.class_model import DEFAULT_ALPHA, ClassModel
 from chemclass.models.diagnostics import Diagnostics
 from chemclass.models.latent import Latent, LatentVariables
 from chemclass.steps.preprocessing import Preprocessing
@@ -39,7 +39,11 @@ with_entries = documented(
         limits : {"held-out", "training"}, default="held-out"
             How the limit for `alpha` is found. "held-out" takes it from the cross-validated
             distances of the class's own samples. "training" is the published formula, which holds
-            only with many more samples than variables.""",
+            only with many more samples than variables.
+        assignment : {"sole", "nearest"}, default="sole"
+            The rule when every class has a model. "sole" assigns a class if it alone accepts the
+            sample. With "nearest", each class accepts by `alpha` (0.05 by default), and of several
+            the nearest wins; only a sample that none accepts is unassigned.""",
     attributes="""
         classes_ : ndarray of shape (n_classes,)
             The labels; with one model, the target and "not" the target.
@@ -56,12 +60,18 @@ def distance_sweep(member: Bools, distances: Floats) -> tuple[Floats, Floats, Fl
     return cuts, *sweep_rates(member, -distances, -cuts)
 
 
+def _balanced_limits(space: Subspace, X: Floats, member: Bools) -> Floats:
+    """Give each candidate's distance at which training sensitivity and specificity meet."""
+    return np.array([balanced_threshold(*distance_sweep(member, -r)) for r in space.responses(X)])
+
+
 @stored(None, "member_scores")
 class SubspaceModel(ClassModel[Subspace], LatentVariables):
     """Base of SIMCA and UNEQ, which differ in the distance and in its limit at a given alpha."""
 
     n_components: int
     limits: str
+    assignment: str
     tuned_parameter = "n_components"
     tuned_values = range(1, 21)
     response_name = "minus distance"
@@ -101,6 +111,7 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
         super().check_settings()
         inputs.whole_number("n_components", self.n_components)
         check_option("limits", self.limits, ("held-out", "training"))
+        check_option("assignment", self.assignment, ("sole", "nearest"))
 
     def _learn_class(
         self,
@@ -120,20 +131,26 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
             raise RankError.for_components(values[0], most, subject)
         weights = np.array([(1 / t2_limit(len(members), a), 0.0) for a in counts]).T
         space = self._with_distance(Subspace(preprocessing, pca, counts, weights))
-        if alpha is None:
-            sweeps = (distance_sweep(member, -responses) for responses in space.responses(X))
-            cuts = np.array([balanced_threshold(*sweep) for sweep in sweeps])
-        elif self.limits == "training":
+        nearest = self.assignment == "nearest" and self.target is None and not member.all()
+        if alpha is None and not nearest:
+            return space, -_balanced_limits(space, X, member)
+        alpha, own = alpha or DEFAULT_ALPHA, None if groups is None else groups[member]
+        if self.limits == "training":
             space, cuts = self._at_level(space, space.parts(members), alpha)
         else:
-            own = None if groups is None else groups[member]
             space, cuts = self._at_held_out_level(space, members, own, alpha, subject)
-        return space, -cuts
+        borders = _balanced_limits(space, X, member) if nearest else None
+        return replace(space, borders=borders), -cuts
+
+    def _nearness(self, models: list[Subspace], responses: Floats) -> Floats | None:
+        borders = [m.borders[: len(responses)] for m in models if m.borders is not None]
+        return responses / np.maximum(borders, 1e-300).T[..., None] if borders else None
 
     def _preference(self, responses: Floats) -> Floats:
-        """Measure each distance by its own class's limit."""
-        relative: Floats = super()._preference(responses) / np.abs(self.thresholds_[:, None])
-        return relative
+        """Measure each distance by its own class's limit, or its border."""
+        margins = super()._preference(responses)
+        on_one_scale = self.class_models_[0].borders is not None
+        return margins if on_one_scale else margins / np.abs(self.thresholds_[:, None])
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         super()._learn(X, codes, groups)

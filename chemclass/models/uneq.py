@@ -55,6 +55,7 @@ class UNEQ(SubspaceModel):
         target: Any = None,
         alpha: float | None = None,
         limits: str = "held-out",
+        assignment: str = "sole",
     ) -> None:
         self.n_components = n_components
         self.scaling = scaling
@@ -62,6 +63,7 @@ class UNEQ(SubspaceModel):
         self.target = target
         self.alpha = alpha
         self.limits = limits
+        self.assignment = assignment
 
     def _at_level(self, space: Subspace, parts: Floats, alpha: float) -> tuple[Subspace, Floats]:
         n = parts.shape[-1]

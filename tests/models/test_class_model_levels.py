@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import stats
+from sklearn.datasets import load_wine
 
 import chemclass as cc
 from chemclass.algebra.limits import held_out_limit
@@ -72,6 +73,22 @@ def test_genuine_samples_alone_choose_the_most_components_that_hold_alpha():
     published = cc.select_components(cc.SIMCA(limits="training"), genuine(0, 200, 30)[0], y * 5)
     holds = published.error_rate <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / 200)
     assert 1 < published.best == np.flatnonzero(holds)[-1] + 1 < 20
+
+
+@pytest.mark.parametrize("method", [cc.SIMCA, cc.UNEQ])
+def test_the_nearest_of_the_accepting_classes_wins(method, tmp_path):
+    X, y = load_wine(return_X_y=True)
+    model = method(3, assignment="nearest").fit(X[::2], y[::2])
+    passes, found = method(3, alpha=0.05).fit(X[::2], y[::2]).accepted(X), model.accepted(X)
+    assert passes.sum(axis=1).max() > 1
+    assert (found.sum(axis=1) == passes.any(axis=1)).all() and (found <= passes).all()
+    sole = method(3).fit(X[::2], y[::2])
+    assert (model.assign(X) == y)[1::2].sum() > (sole.assign(X) == y)[1::2].sum()
+    assert (model.decision_function(X).argmax(axis=1) == model.predict(X)).all()
+    cc.save_model(model, tmp_path / "model")
+    assert cc.load_model(tmp_path / "model").assign(X).tolist() == model.assign(X).tolist()
+    counts = cc.select_components(model, X, y, cv=2, max_components=4).conf_mats[2]
+    assert (counts == cc.cross_validate(model, X, y, cv=2).class_param.conf_mat).all()
 
 
 def test_one_class_alone_prints_only_what_it_can_tell():
