@@ -218,7 +218,9 @@ def _cell(item: Any) -> Any:
 
 def _plain_column(column: Any) -> NDArray[Any]:
     if column.dtype == object:
-        return np.fromiter(map(_cell, column), dtype=object, count=len(column))
+        # Before pandas 3, a column of strings is of this type too, with NaN for a missing one.
+        cells = ("" if isinstance(item, float) else _cell(item) for item in column)
+        return np.fromiter(cells, dtype=object, count=len(column))
     if column.dtype.kind == "O":
         return np.asarray(column.astype(object).fillna(""))
     return np.asarray(column, dtype=np.float64 if column.dtype.kind in "iuf" else None)

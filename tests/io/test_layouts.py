@@ -14,15 +14,12 @@ from chemclass.io.read import read_data
 LAYOUTS = Path(__file__).parent / "layouts"
 HALVES = ["oak"] * 6 + ["elm"] * 6
 TREES = {"y": "wood", "groups": "tree"}
+csv = pd.read_csv
 
 
 @pytest.fixture(autouse=True)
 def in_folder(monkeypatch):
     monkeypatch.chdir(LAYOUTS)
-
-
-def csv(name, **options):
-    return pd.read_csv(name, float_precision="round_trip", **options)
 
 
 def looked_up(name, column, samples):
@@ -110,7 +107,8 @@ def read(name, **changes):
 def test_the_numbers_and_classes_are_those_in_the_file(name):
     X, y = READ[name][1](name)
     data = read(name)
-    np.testing.assert_array_equal(data.X, np.asarray(X, dtype=float))
+    # Before version 3, pandas may round the last digit otherwise.
+    np.testing.assert_allclose(data.X, np.asarray(X, dtype=float), rtol=1e-15)
     assert data.y.tolist() == list(y)
 
 

@@ -215,6 +215,12 @@ def test_a_class_column_never_stays_in_its_matrix(save_v5, x):
     assert (data.y.tolist(), data.X.tolist()) == ([1, 1, 2, 2], A[:, 1:].tolist())
 
 
+def test_a_missing_string_in_a_table_is_a_missing_class(save):
+    table = pd.DataFrame({"k": pd.array(["a", None, "b"], dtype="string"), "u": [1.5, 2.5, 3.5]})
+    with pytest.raises(ValueError, match=r"row 2.*class is missing"):
+        read_data(save(T=table), "k")
+
+
 def test_a_dataset_object_with_several_class_sets(tmp_path):
     A, empty = np.random.default_rng(0).random((4, 3)), np.empty((0, 0))
     classes, labels = np.empty((2, 2, 2), object), np.empty((2, 2), object)
