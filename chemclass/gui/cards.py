@@ -24,6 +24,8 @@ from chemclass.study import exports
 Draw = Callable[[Figure], Any]
 #: Pixels to an inch on the page. The image has twice as many, for dense screens.
 _INCH = 92
+#: A figure grows no higher than this, which a small screen shows at once.
+_IN_SIGHT = 480
 MOST_ROWS = 200
 
 
@@ -52,7 +54,8 @@ def _picture(draw: Draw, width: int, height: int | None) -> _Picture:
     # Shrinking a wide figure as a whole keeps its texts apart.
     inch = _INCH * (1 if height else min(1, width / natural[0]))
     width = width if height else min(width, round(1.35 * natural[0]))
-    height = height or round(natural[1] * min(width / natural[0], 1.15))
+    stretch = min(width / natural[0], 1.15, max(1, _IN_SIGHT / natural[1]))
+    height = height or round(natural[1] * stretch)
     figure.set_size_inches(width / inch, height / inch)
     for ax in figure.axes:
         ax.spines[["top", "right"]].set_visible(False)
@@ -205,7 +208,7 @@ class Cards:
             above,
             hint(summary.title) if summary.title else None,
             table(summary, **look) if summary.rows else None,
-            notes,
+            tags.div(notes, class_="notes"),
             tools=self.table_links(title, frame or partial(exports.summary_frame, summary)),
         )
 

@@ -85,14 +85,18 @@ class Form:
         self._folds: dict[str, Tag] = {}
         self._advised = 0
 
-    def field(self, name: str, *content: TagChild, label: str = "", hint: str = "") -> Tag:
-        """Put a label above controls, with a hint that shows below them, or at a "?" if long."""
+    def field(
+        self, name: str, *content: TagChild, label: str = "", hint: str = "", tip: str = ""
+    ) -> Tag:
+        """Put a label above controls, with a `hint` below them or a longer `tip` behind a "?"."""
         id, label = f"{self.prefix}-{name}", label or wording.label(name)
         head: list[TagChild] = [tags.label(label, for_=id)]
-        if len(hint) > 100:
-            tip = tags.span(hint, role="tooltip", id=f"{id}-hint")
-            head += [tags.span("?", tip, class_="tip", tabindex="0", aria_describedby=f"{id}-hint")]
-        below = tags.p(hint, class_="hint") if 0 < len(hint) <= 100 else None
+        if tip:
+            text = tags.span(tip, role="tooltip", id=f"{id}-hint")
+            head += [
+                tags.span("?", text, class_="tip", tabindex="0", aria_describedby=f"{id}-hint")
+            ]
+        below = tags.p(hint, class_="hint") if hint else None
         self._fields[name] = field = tags.div(tags.div(head), *content, below, class_="field")
         if self.screen.refusal and self.screen.refusal[0] == id:
             field.append(notice(wording.spelt(self.screen.refusal[1]), level="error"))

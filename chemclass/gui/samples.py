@@ -14,12 +14,11 @@ from chemclass.gui.forms import Form, button
 from chemclass.io.dataset import Dataset
 from chemclass.models.class_model import ClassModel
 from chemclass.models.diagnostics import Diagnostics
-from chemclass.models.latent import LatentVariables
 from chemclass.plots import plot_leverage
 from chemclass.plots.one_sample import draw_sample
 from chemclass.study.data import Data
 from chemclass.study.left_out import LeftOut, sample_names
-from chemclass.study.overview import outlier_frame
+from chemclass.study.overview import has_components, outlier_frame
 
 _PLOT = (540, 430)
 
@@ -57,9 +56,10 @@ class Shown:
     @cached_property
     def diagnostics(self) -> Diagnostics | None:
         unsaid = self.of is None and isinstance(self.model, ClassModel)
-        if unsaid or not isinstance(self.model, LatentVariables):
+        if unsaid or not has_components(self.model):
             return None
-        return self.model.diagnostics(self.samples.table, of=self.of)
+        found: Diagnostics = self.model.diagnostics(self.samples.table, of=self.of)
+        return found
 
     @property
     def classes(self) -> list[Any]:

@@ -6,52 +6,72 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from chemclass.plots.curves import plot_roc, plot_thresholds
-from chemclass.plots.diagnostics import plot_contributions
 from chemclass.plots.profiles import class_means
-from chemclass.plots.style import GUIDE, NEUTRAL, AxesArray, AxesLike, class_color, panel_axes
+from chemclass.plots.ranking import Ranking, axis_or_ranking
+from chemclass.plots.style import NEUTRAL, AxesArray, AxesLike, class_color, panel_axes
 from chemclass.plots.variable_axis import VariableAxis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
     from chemclass.io.dataset import Dataset
     from chemclass.measures import Roc
     from chemclass.models.diagnostics import Diagnostics
 
+_MOST_BARS = 20
+_RANKED = 7
+
 
 def draw_sample(
-    samples: "Dataset", row: int, diagnostics: "Diagnostics | None", axes: AxesLike
-) -> AxesArray:
+    samples: "Dataset", row: int, diagnostics: "Diagnostics | None", figure: "Figure"
+) -> None:
     """Draw a row over its class's mean and, with `diagnostics`, what adds to its T² and Q."""
     axis = VariableAxis.of(samples.variables, samples.X.shape[1])
-    panels = axis.panels(axes, 3 if diagnostics else 1)
-    # Group 0 is the sample alone, and group 1 its class.
-    kin = np.ones(len(samples.X), bool) if samples.y is None else samples.y == samples.y[row]
-    scaled = bool(axis.bars)  # Named variables tend to have different units.
+    figure.set_size_inches(6, (6 if diagnostics else 2.4) + axis.depth)
+    figure.set_layout_engine("constrained")
+    if diagnostics is None:
+        return _draw_profile(figure.add_subplot(), axis, samples, row)
+    count = diagnostics.scaled.shape[1]
+    treated = axis_or_ranking(diagnostics.variables, count, _RANKED if count > _MOST_BARS else None)
+    if ranked := isinstance(treated, Ranking):
+        # Each part has its own margins, so the ranked names do not squeeze the profile.
+        top, rest = figure.subfigures(2, height_ratios=[1, 2.6])
+        panels = [top.add_subplot(), *rest.subplots(2)]
+    else:
+        panels = list(figure.subplots(3))
+    _draw_profile(panels[0], axis, samples, row)
+    distances = (
+        ("T²", diagnostics.t2_contributions, diagnostics.t2, diagnostics.t2_limit),
+        ("Q", diagnostics.q_contributions, diagnostics.q, diagnostics.q_limit),
+    )
+    for ax, (name, contributions, values, limit) in zip(panels[1:], distances, strict=True):
+        treated.draw(ax, contributions[row], NEUTRAL)
+        title = f"What adds to {name} = {values[row]:.3g} (95% limit {limit:.3g})"
+        ax.set_title(title, fontsize="small", loc="right" if ranked else "center")
+        ax.set_ylabel("")
+        ax.tick_params(labelsize="x-small")
+    for ax in panels[:-1]:
+        ax.set_xlabel("")
+        ax.tick_params(labelbottom=not axis.bars or (ranked and ax is panels[1]))
+    return None
+
+
+def _draw_profile(ax: "Axes", axis: VariableAxis, samples: "Dataset", row: int) -> None:
+    kin, color, mean = np.ones(len(samples.X), bool), NEUTRAL, "the mean of all"
+    if samples.y is not None:
+        kin, mean = samples.y == samples.y[row], "its class's mean"
+        color = class_color(np.unique(samples.y).tolist().index(samples.y[row]))
+    scaled = bool(axis.bars)  # A few named variables tend to have different units.
     own, usual = (
         class_means(samples.X, members.astype(int), scaled=scaled)[1]
         for members in (np.arange(len(kin)) == row, kin)
     )
-    color, name = NEUTRAL, "the mean of all"
-    if samples.y is not None:
-        color = class_color(np.unique(samples.y).tolist().index(samples.y[row]))
-        name = "its class's mean"
-    ax = panels[0]
-    ax.plot(*axis.trace(usual), **GUIDE | {"linewidth": 2.2, "color": "0.78"})
+    ax.plot(*axis.trace(usual), color="0.78", linewidth=2.2)
     ax.plot(*axis.trace(own), color=color, linewidth=0.9, marker="o" * scaled, markersize=3)
     axis.label(ax)
-    ax.set_title(f"{'Autoscaled' if scaled else 'As measured'}, over {name} (grey)")
-    if diagnostics:
-        plot_contributions(diagnostics, row, panels[1:])
-        limits = {"T²": (diagnostics.t2, diagnostics.t2_limit)}
-        limits["Q"] = diagnostics.q, diagnostics.q_limit
-        for ax, (name, (values, limit)) in zip(panels[1:], limits.items(), strict=True):
-            ax.set_title(f"Contributions to {name} = {values[row]:.3g} (95% limit {limit:.3g})")
-    for ax in panels:
-        ax.set(ylabel="", xlabel=ax.get_xlabel() * (ax is panels[-1]))
-        ax.tick_params(labelsize="x-small", labelbottom=not scaled or ax is panels[-1])
-        ax.title.set_fontsize("small")
-    return panels
+    ax.set_title(f"{'Autoscaled' if scaled else 'Measured'}, over {mean} (grey)", fontsize="small")
+    ax.tick_params(labelsize="x-small")
 
 
 def draw_threshold(

@@ -13,7 +13,8 @@ from chemclass.io.writing import export, save_figure
 from chemclass.measures import Summary
 
 _HEADINGS = {"t2": "T²", "q": "Q", "beyond_t2": "beyond T²", "beyond_q": "beyond Q", "fdr": "FDR"}
-_HEADINGS |= {"wilks_lambda": "Wilks' lambda", "vip": "VIP"}
+_HEADINGS |= {"wilks_lambda": "Wilks' lambda", "vip": "VIP", "ortho_vip": "orthogonal VIP"}
+_HEADINGS |= {"vip_low": "VIP, low", "vip_high": "VIP, high"}
 
 
 def save_drawing(draw: Callable[[Figure], Any], statement: str, path: Path) -> None:

@@ -12,6 +12,8 @@ from chemclass.io.dataset import Dataset
 from chemclass.io.wording import counted
 from chemclass.study.data import Data
 
+_OPENING = "Left out of the training data: "
+
 
 @dataclass(frozen=True)
 class LeftOut:
@@ -81,7 +83,7 @@ class LeftOut:
         names = list(self.names(train).values())
         kinds = {"sample": names[: len(self.rows)], "variable range": names[len(self.rows) :]}
         parts = [f"{counted(len(n), kind)} ({', '.join(n)})" for kind, n in kinds.items() if n]
-        return f"Left out of the training data: {' and '.join(parts)}." if parts else ""
+        return f"{_OPENING}{' and '.join(parts)}." if parts else ""
 
     def applied(self, data: Data) -> Data:
         """Give the data without the samples, with the statement in its notes and Python lines."""
@@ -92,6 +94,11 @@ class LeftOut:
         setup = f"{data.setup}\n# {' '.join(statement.split())}".replace("\0", "")
         data = data._replace(notes=[*data.notes, statement], setup=setup)
         return data.cut(self.kept_rows(data.train)) if self.rows else data
+
+
+def stored_statement(model: Any) -> str:
+    """Give the statement that a loaded model was saved with, or ""."""
+    return "".join(note for note in model.notes_ if note.startswith(_OPENING))
 
 
 def sample_names(samples: Dataset) -> list[str]:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from chemclass.errors import InputError
 from chemclass.models.diagnostics import Diagnostics
+from chemclass.models.latent import LatentVariables
 from chemclass.models.protocol import adapt
 from chemclass.steps.chain import spelt
 from chemclass.study.plan import Run
@@ -74,6 +75,24 @@ def outlier_frame(diagnostics: Diagnostics, names: Sequence[str], y: Any) -> pd.
     )
     order = np.argsort(-excess)
     return pd.DataFrame(columns, pd.Index(names, name="sample")).iloc[order[(t2 | q)[order]]]
+
+
+def ranked_variables(run: Run) -> pd.DataFrame:
+    """Give a fit's `variable_table`, the highest VIP or else the lowest Wilks' lambda first."""
+    table: pd.DataFrame = run.result.analysis.variable_table()
+    return (
+        table.sort_values("vip", ascending=False)
+        if "vip" in table
+        else table.sort_values("wilks_lambda")
+    )
+
+
+def has_components(model: Any) -> bool:
+    """Tell whether a fitted model has scores; some methods have them only if asked."""
+    try:
+        return isinstance(model, LatentVariables) and bool(model.latent())
+    except InputError:
+        return False
 
 
 def model_settings(run: Run) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from chemclass.models.prediction_table import prediction_table
 from chemclass.models.protocol import as_model
 from chemclass.study.data import read_new_samples
 from chemclass.study.jobs import Job
+from chemclass.study.left_out import stored_statement
 from chemclass.study.workbench import Workbench
 
 
@@ -63,14 +64,15 @@ class Predicting:
         """Add a saved model, or those that `from_matlab` finds in a .mat file."""
         name = Path(path).name
 
-        def load(_: Job) -> dict[str, Any]:
-            if Path(path).suffix.lower() != ".mat":
-                return {name: load_model(path)}
-            return {f"{name}: {variable}": model for variable, model in from_matlab(path).items()}
+        def load(_: Job) -> list[Candidate]:
+            if Path(path).suffix.lower() == ".mat":
+                return [Candidate(f"{name}: {k}", model) for k, model in from_matlab(path).items()]
+            model = load_model(path)
+            return [Candidate(name, as_model(model), stored_statement(model))]
 
         def take(job: Job) -> None:
-            self.opened |= {key: Candidate(key, as_model(m)) for key, m in job.value.items()}
-            self.change(next(iter(job.value)))
+            self.opened |= {candidate.name: candidate for candidate in job.value}
+            self.change(job.value[0].name)
 
         self.bench.start("saved", "Opening the model", load, take)
 

@@ -187,6 +187,11 @@ def test_what_is_left_out_is_in_every_export_and_the_script_repeats_it(sitting, 
     assert said in pd.read_excel(sitting.download("model-1-validation-measures.xlsx")).columns[-1]
     assert said in sitting.download("model-1-roc-curves.svg").read_text("utf-8")
     assert bench.shown.result.command() is None
+    sitting.send("page-predict")
+    sitting.upload("open-model", sitting.download("model-1.chemclass"))
+    sitting.upload("open-new", oils)
+    assert "classified by model-1.chemclass" in sitting.text
+    assert said in sitting.download("new-samples-predictions.csv").read_text("utf-8")
 
     monkeypatch.chdir(oils.parent)
     repeated = runpy.run_path("model-1.py")["analysis"]

@@ -12,9 +12,9 @@ from chemclass.study.left_out import LeftOut
 AXIS = 1799.8215 - 1.9295 * np.arange(60)
 
 
-def samples(ids="abcd", names=tuple(map(str, AXIS))):
+def samples(ids="abcd"):
     X = np.tile(AXIS, (len(ids), 1))
-    return Dataset(X, None, None, np.array(list(ids)), list(names), True, (), "")
+    return Dataset(X, None, None, np.array(list(ids)), list(map(str, AXIS)), True, (), "")
 
 
 @given(st.lists(st.tuples(st.integers(0, 59), st.floats(-8, 8)), min_size=1, max_size=5))

@@ -1,6 +1,6 @@
 """Data: open files, say what their columns are, and see what was read."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -26,6 +26,13 @@ _STAGES = {
     "Results": "Confusion matrices, ROC curves and a report, ready for a paper.",
     "Predict": "Classify new samples, also with a model that was made in MATLAB.",
 }
+_CLASSES_ELSEWHERE = (
+    "No column looks like classes. If they are in another file, add it as ",
+    tags.b("Table of classes"),
+    ". If they are in the samples' names, or the samples lie in columns, see ",
+    tags.b("More on reading"),
+    ".",
+)
 _MOST_CLASSES = 30
 
 
@@ -41,7 +48,12 @@ def page(screen: Screen) -> Tag:
     data = bench.data if bench.settled else None
     if asking and (data is None or data.train.y is None):
         content += [_class_question(screen)]
-    if problem := bench.problems.get("data"):
+    elif data and not _classed(data):
+        content += [notice(*_CLASSES_ELSEWHERE)]
+    problem = bench.problems.get("data")
+    if problem and files and len(_paths(files.path)) == 2:
+        content += [_pair_question(screen, _paths(files.path))]
+    if problem:
         content += [_problem(form, problem, quiet=asking)]
     if data:
         content += _what_was_read(form, data)
@@ -112,7 +124,9 @@ def _setter(form: Form) -> Callable[[str], Handler]:
     return lambda name: lambda value: form.screen.bench.set_files(**{name: value})
 
 
-def _attachment(form: Form, name: str, value: Any, explained: str, **kind: Any) -> Tag:
+def _attachment(
+    form: Form, name: str, value: Any, explained: str, sheets: Sequence[str] = (), **kind: Any
+) -> Tag:
     """Make the field of a further file; a table of classes may also be a sheet."""
     screen, bench = form.screen, form.screen.bench
     form.setters[name] = _setter(form)(name)
@@ -122,7 +136,11 @@ def _attachment(form: Form, name: str, value: Any, explained: str, **kind: Any) 
     else:
         shown = listed(bench.uploads.plain(_paths(value)))
         control = chip(screen, f"{id}-remove", shown, lambda: form.setters[name](None), "Remove")
-    return form.field(name, control, hint=explained)
+    offered = None
+    if value is None and sheets[1:]:
+        options = {sheet: f"Sheet {sheet}" for sheet in sheets}
+        offered = form.adder(f"{name}-sheet", options, form.setters[name], "Or a sheet…")
+    return form.field(name, control, offered, hint=explained)
 
 
 def _reading_fields(form: Form, files: Files) -> list[Any]:
@@ -149,7 +167,9 @@ def _reading_fields(form: Form, files: Files) -> list[Any]:
         select("id", outline.columns),
         select("groups", ["none", *outline.columns], hint="Rows of one sample stay in one fold."),
         several("ignore", outline.columns),
-        _attachment(form, "metadata", files.metadata, "If the classes are kept in another file."),
+        _attachment(
+            form, "metadata", files.metadata, "If the classes are kept elsewhere.", outline.sheets
+        ),
     ]
     ranged = "Names or ranges, such as 900:1700."
     pattern = "Splits names such as oak_3 into columns."
@@ -223,6 +243,21 @@ def _class_question(screen: Screen) -> Tag:
     return card("Which of these holds the classes?", tags.div(answers, class_="buttons"), other)
 
 
+def _pair_question(screen: Screen, paths: tuple[str, ...]) -> Tag:
+    bench = screen.bench
+    answers = [
+        button(
+            screen,
+            f"measured-{place}",
+            bench.uploads.plain(path),
+            partial(bench.set_files, path=path, metadata=paths[1 - place]),
+        )
+        for place, path in enumerate(paths)
+    ]
+    other = hint("The other file becomes the table of classes.")
+    return card("Which file holds the measurements?", tags.div(answers, class_="buttons"), other)
+
+
 def _problem(form: Form, problem: str, quiet: bool) -> TagChild:
     if quiet:  # Naming the classes settles most doubts.
         return tags.details(
@@ -254,7 +289,7 @@ def _what_was_read(form: Form, data: Data) -> list[TagChild]:
     return [
         tiles(figures),
         card("What was read", _class_sizes(train), hint(spelt(summary)), placed),
-        card("The first samples", table(frame_summary(preview))),
+        card("The first samples", table(frame_summary(preview), "numbers preview")),
     ]
 
 

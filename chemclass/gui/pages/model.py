@@ -92,8 +92,8 @@ def _parameter_field(form: Form, parameter: Parameter, train: Dataset) -> Tag:
     if name == "target" and train.y is not None:
         choices, blank = tuple(map(str, sorted(set(train.y.tolist())))), "Every class"
     if choices:
-        return form.select(name, choices, value, setter, blank, hint=meaning)
-    return form.number(name, value, setter, blank, hint=meaning)
+        return form.select(name, choices, value, setter, blank, tip=meaning)
+    return form.number(name, value, setter, blank, tip=meaning)
 
 
 def _validation_fields(form: Form, single: bool) -> list[Tag | None]:

@@ -33,6 +33,7 @@ def page(screen: Screen) -> Tag:
 
 def _views(fit: Fit) -> dict[str, dict[str, inside.View]]:
     chosen = {checks.selection_title(fit): checks.selection} if fit.analysis.selection else {}
+    chosen |= {"R² and Q²": checks.r2_q2} if fit.analysis.r2_q2 else {}
     return {
         "Performance": {
             "Summary": performance.summary,

@@ -40,6 +40,14 @@ def selection(fit: Fit) -> TagChild:
     ]
 
 
+def r2_q2(fit: Fit) -> TagChild:
+    found = fit.analysis.r2_q2
+    return [
+        fit.cards.figure("R² and Q²", found.plot, size=(760, 360)),
+        fit.cards.table("R² and Q² by component", found.summary(), found.to_frame),
+    ]
+
+
 def permutation(fit: Fit) -> TagChild:
     bench, test = fit.screen.bench, fit.analysis.permutation
     if test is not None:

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from htmltools import TagChild, tags
 from matplotlib.figure import Figure
 
 from chemclass.gui import samples
-from chemclass.gui.cards import Cards, Draw, card, hint
+from chemclass.gui.cards import Cards, Draw, Marks, card, hint
 from chemclass.gui.forms import button, notice
 from chemclass.gui.views.fit import Fit
 from chemclass.gui.wording import spelt
 from chemclass.models.boundaries import class_boundaries
-from chemclass.models.latent import LatentVariables
+from chemclass.models.class_model import ClassModel
 from chemclass.models.protocol import as_model
+from chemclass.study.overview import has_components, ranked_variables
 from chemclass.study.plan import Run
-from chemclass.validation.variables import variable_table
 
 View = Callable[[Fit], TagChild]
+_TITLES = {"vip": "VIP", "s": "S-plot"}
 _LATENT: dict[str, Callable[[Cards, samples.Shown], TagChild]] = {
     "Scores": samples.scores_view,
     "Loadings": samples.loadings_view,
@@ -29,10 +31,12 @@ _LATENT: dict[str, Callable[[Cards, samples.Shown], TagChild]] = {
 def views(fit: Fit) -> dict[str, View]:
     """Give the views that this model has."""
     found: dict[str, View] = {}
-    if isinstance(fit.model, LatentVariables):
+    if has_components(fit.model):
         found |= {name: partial(_latent, view) for name, view in _LATENT.items()}
     for name, drawing in fit.screen.remembered(_drawings, fit.run).items():
         found.setdefault(name, partial(_drawing, name, *drawing))
+    if len(_modelled(fit)) > 1:
+        found["Coomans plot"] = _coomans
     if fit.analysis.kept:
         found["Selected variables"] = _kept
     found["Table of variables"] = _variables
@@ -42,43 +46,52 @@ def views(fit: Fit) -> dict[str, View]:
     return found
 
 
+def _modelled(fit: Fit) -> list[Any]:
+    """Give the classes that have a model of their own."""
+    count = len(fit.model.class_models_) if isinstance(fit.model, ClassModel) else 0
+    return list(fit.model.classes_[:count].tolist())
+
+
 def _latent(view: Callable[[Cards, samples.Shown], TagChild], fit: Fit) -> TagChild:
     evaluation, cards, tools = fit.part(validation=False)
     if view is samples.loadings_view:
         evaluation, cards, tools.children = fit.analysis.training, fit.cards, tools.children[:0]
     of = None
-    if spaces := vars(fit.model).get("class_models_"):
-        modelled = fit.model.classes_[: len(spaces)].tolist()
+    if modelled := _modelled(fit):
         of, field = fit.form.choice("of", modelled, label="Model of class")
         tools.append(field)
     return [tools if tools.children else None, view(cards, fit.shown(evaluation, of))]
 
 
 def _drawings(run: Run) -> dict[str, tuple[str, Draw]]:
-    """Give the model's figures under their first words, but for those that have a view."""
     model, train = as_model(run.result.analysis.model), run.result.data.train
-    return {
-        _short(caption): (caption, draw)
-        for caption, draw in model.figures(train.table, train.y)
-        if not caption.startswith(("Scores of the", "Loadings of the"))
-    }
+    return {_title(draw): (text, draw) for text, draw in model.figures(train.table, train.y)}
 
 
-def _short(caption: str) -> str:
-    """Give a caption's abbreviation, or else its subject.
-
-    >>> _short("Variable importance in projection (VIP)."), _short("The tree, with its cuts.")
-    ('VIP', 'Tree')
-    """
-    for mark in (". ", ":", ",", " of the "):
-        caption = caption.partition(mark)[0]
-    name = caption.rstrip(".").removeprefix("The ")
-    abbreviation = name.partition("(")[2].rstrip(")")
-    return abbreviation if abbreviation.isupper() else name[:1].upper() + name[1:]
+def _title(draw: Draw) -> str:
+    """Name a figure after the function that draws it."""
+    name = getattr(getattr(draw, "func", draw), "__name__", "figure").removeprefix("plot_")
+    return _TITLES.get(name, name.replace("_", " ").strip().capitalize())
 
 
 def _drawing(name: str, caption: str, draw: Draw, fit: Fit) -> TagChild:
     return fit.cards.figure(name, draw, hint(caption))
+
+
+def _draw_coomans(shown: samples.Shown, pair: tuple[Any, Any], figure: Figure) -> Marks:
+    model, table = shown.model, shown.samples.table
+    ax = model.plot_coomans(table, shown.samples.y, pair, figure)
+    return shown.marks([(ax, model.distances(table)[:, [shown.classes.index(c) for c in pair]])])
+
+
+def _coomans(fit: Fit) -> TagChild:
+    (evaluation, cards, tools), modelled = fit.part(validation=False), _modelled(fit)
+    first, across = fit.form.choice("first", modelled, label="Class")
+    second, up = fit.form.choice("second", [c for c in modelled if c != first], label="against")
+    tools.append(across, up)
+    shown = fit.shown(evaluation)
+    draw = partial(_draw_coomans, shown, (first, second))
+    return [tools, samples.clickable(cards, shown, "Coomans plot", draw)]
 
 
 def _draw_kept(run: Run, figure: Figure) -> None:
@@ -98,12 +111,11 @@ def _variables(fit: Fit) -> TagChild:
     screen, run, title = fit.screen, fit.run, "Table of variables"
     if (table := screen.choices.get(key := f"variables {run.number}")) is not None:
         return fit.cards.frame(title, table)
-    train, groups = run.result.data.train, fit.analysis.arguments["groups"]
     start = partial(
         screen.bench.start,
         "variables",
         "Refitting for the intervals",
-        lambda _: variable_table(fit.analysis.model, train.table, train.y, groups),
+        lambda _: ranked_variables(run),
         lambda job: screen.choices.update({key: job.value}),
     )
     explained = tags.p(
