@@ -257,7 +257,12 @@ class ClassModel(Classifier, Generic[Space]):
         decision = self._decide(X)
         margins = self._preference(decision.responses)
         if len(margins) > 2:
-            return margins
+            # A nearer class that rejects the sample stays below the one that accepts it.
+            best = self._best_codes(decision)[None]
+            below = np.nextafter(np.take_along_axis(margins, best, axis=0), -np.inf)
+            return np.where(
+                np.arange(len(margins))[:, None] == best, margins, margins.clip(max=below)
+            )
         # A sample right on the threshold must still get the sign of its class.
         size = np.maximum(np.abs(margins[1] - margins[0]) / 2, 1e-300)
         return np.asarray(np.where(self._best_codes(decision), size, -size))
