@@ -73,5 +73,4 @@ class Domain:
         return np.stack([found.t2, found.q, flatness])
 
     def excludes(self, X: Floats) -> Bools:
-        beyond: Bools = (self.distances(X) > self.limits[:, None]).any(axis=0)
-        return beyond
+        return np.asarray((self.distances(X) > self.limits[:, None]).any(axis=0))

@@ -1,5 +1,6 @@
 """What every classifier shares: labels, unassigned samples and the fold protocol."""
 
+import copy
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
@@ -94,11 +95,15 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         values, names = self._checked_values(X), inputs.variable_names(X)
         classes, codes = self._given_classes(y, len(values))
         units, door = find_replicates(X, groups, codes, values).groups, self._door_steps()
-        steps, treated = Chain.learn(door, values, Context(names, codes, units))
-        context = Context(steps.names(names), codes, units)
-        fitted = self._fitted(treated, classes, codes, units, _names_=context.names)
-        later = self._own_steps()[len(door) :]
-        fitted.steps_, fitted._pending_ = steps, PendingGuard(treated, context, later)
+        # The guard sees the rows as they are before a selector.
+        cut = next((i for i, step in enumerate(door) if step.supervised), len(door))
+        first, whole_rows = Chain.learn(door[:cut], values, Context(names, codes, units))
+        context = Context(first.names(names), codes, units)
+        last, treated = Chain.learn(door[cut:], whole_rows, context)
+        fitted = self._fitted(treated, classes, codes, units, _names_=last.names(context.names))
+        fitted.steps_ = Chain((*first.steps, *last.steps))
+        later = () if last.steps else self._own_steps()[cut:]
+        fitted._pending_ = PendingGuard(whole_rows, context, len(last.steps), later)
         self._take_over(fitted, X, values)
         return self
 
@@ -243,7 +248,9 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         """
         if self.guard_ is None:
             return np.zeros(self.decide(X).accepted.shape[1], bool)
-        return self._by_block(X, self.guard_.excludes)
+        view, steps = copy.copy(self), self.steps_.steps
+        view.steps_ = Chain(steps[: len(steps) - self.guard_.n_skipped])
+        return view._by_block(X, self.guard_.excludes)
 
     def _best_codes(self, decision: Decision) -> Ints:
         codes = sole_class(decision.accepted)

@@ -17,14 +17,16 @@ _MOST_ROWS, _MOST_FLOATS, _LEAST_ROWS = 1000, 500_000, 200
 _LEAST_IN_CLASS = 10
 
 
-@stored("guard", "steps domain")
+@stored("guard", "n_skipped steps domain")
 @dataclass(frozen=True, eq=False)
 class Guard:
-    """The domain of rows that have passed the model's door and then `steps`.
+    """The domain of rows that have passed the model's steps but the last `n_skipped`, then `steps`.
 
-    Those are the steps that a class model learns for each class; here they are learnt for all.
+    Those skipped begin with a selector, whose few variables say little of what a sample is. `steps`
+    are those that a class model learns for each class; here they are learnt for all.
     """
 
+    n_skipped: int
     steps: Chain
     domain: Domain
 
@@ -35,19 +37,19 @@ class Guard:
 class PendingGuard:
     """Training rows, kept until a guard is asked for: learning it costs many fits of PLS-DA."""
 
-    def __init__(self, X: Floats, context: Context, steps: Sequence[Step]) -> None:
+    def __init__(self, X: Floats, context: Context, n_skipped: int, steps: Sequence[Step]) -> None:
         names, codes, groups = context
         assert codes is not None
         rows = _spread_rows(codes, min(max(_MOST_FLOATS // X.shape[1], _LEAST_ROWS), _MOST_ROWS))
         # This copies the rows, which the caller is free to change after `fit`.
         self._X, self._codes = X.take(rows, axis=0), codes[rows]
         self._groups = None if groups is None else groups[rows]
-        self._names, self._steps = names, steps
+        self._names, self._n_skipped, self._steps = names, n_skipped, steps
 
     @cached_property
     def learnt(self) -> Guard:
         steps, treated = Chain.learn(self._steps, self._X, Context(self._names))
-        return Guard(steps, Domain.learn(treated, self._codes, self._groups))
+        return Guard(self._n_skipped, steps, Domain.learn(treated, self._codes, self._groups))
 
 
 def _spread_rows(codes: Ints, count: int) -> Ints:

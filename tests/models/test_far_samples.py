@@ -48,6 +48,9 @@ def test_a_model_of_one_class_still_says_not_that_class():
     [
         cc.PLSDA(row_treatment="impute+snv"),
         cc.SIMCA(row_treatment="impute+snv"),
+        cc.PLSDA(row_treatment="impute+snv+vip:3"),
+        cc.SIMCA(1, row_treatment="impute+snv+vip:3+length"),
+        make_pipeline(cc.steps.Impute(), cc.PLSDA(row_treatment="snv+vip:3")),
         make_pipeline(cc.steps.Impute(), cc.steps.SNV(), cc.KNN()),
         cc.Search(cc.PLSDA(row_treatment="impute+snv")),
     ],
