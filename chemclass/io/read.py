@@ -22,6 +22,7 @@ from chemclass.io.table import Name, Names, Table, distinct_names
 from chemclass.io.wording import counted, listed, quoted
 from chemclass.validation.separators import outcome_columns
 
+_TURN = Message(" If the samples are in columns, give ", Argument("samples_in", "columns"), ".")
 _OUTCOME = "the outcome itself, as it separates the classes and is named like them"
 
 
@@ -147,7 +148,14 @@ def read_samples(request: Request) -> Dataset:
     (columns, regridding, how), reasons = _variables(roles, opened.x, training, inherited)
     notes += [f"{table.source}: {how}"] if how else []
     advice = _gap_advice(table, strict)
-    X = table.values(rows, columns, advice, allow_missing=request.allow_missing)
+    # Without classes or names to go by, nothing confirms that the samples are the rows.
+    unguided = strict and not (given or request.samples_in or table.matrix or table.descriptive)
+    try:
+        X = table.values(rows, columns, advice, allow_missing=request.allow_missing)
+    except InputError as error:
+        raise InputError(error.said, _TURN if unguided else "") from None
+    if unguided and table.named and not table.names[0]:
+        notes.append(Message(f"{table.source}: its rows were taken as the samples.", _TURN))
     X = regridding.apply(X) if regridding else X
     if strict and not table.files:
         notes += _doubts(roles, columns, given.get("y"), X, opened.settled)

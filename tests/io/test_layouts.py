@@ -195,6 +195,13 @@ def test_an_outline_offers_the_classes_before_they_are_named(name, classes):
     assert len(found.cells) == 8
 
 
+def test_without_classes_the_direction_is_stated():
+    assert "samples_in='columns'" in read_data("w4m_matrix.tsv").notes[0]
+    assert not read_data("w4m_matrix.tsv", samples_in="columns").notes
+    with pytest.raises(InputError, match="samples_in='columns'"):
+        read_data("side_labelled_rows.csv")
+
+
 def test_an_outline_survives_settings_that_do_not_fit():
     found = outline("labels_on_other_sheet.xlsx", names="{a}-{b}", metadata="w4m_samples.tsv")
     assert found.sheets == ["Labels", "Traces"]
