@@ -52,12 +52,18 @@ class OPLSDA(CentredPLSDA):
     predictive_scores_ : ndarray of shape (n_samples,)
         High for the second of `classes_`.
     ortho_scores_ : ndarray of shape (n_samples, n_orthogonal)
-    ortho_loadings_, ortho_weights_ : ndarray of shape (n_variables, n_orthogonal)
+        Uncorrelated with the classes, and with the predictive scores.
+    ortho_loadings_ : ndarray of shape (n_variables, n_orthogonal)
+        The patterns of variation that the filter removes.
+    ortho_weights_ : ndarray of shape (n_variables, n_orthogonal)
+        The directions, of length 1, that give the orthogonal scores.
     vip_, ortho_vip_ : ndarray of shape (n_variables,)
         Each variable's importance in the predictive and in the orthogonal components. As in ropls,
         both come from the loadings, and their squares average 1.
-    covariances_, correlations_ : ndarray of shape (n_variables,)
-        Of each preprocessed variable with the predictive scores: the axes of the S-plot.
+    covariances_ : ndarray of shape (n_variables,)
+        Of each preprocessed variable with the predictive scores.
+    correlations_ : ndarray of shape (n_variables,)
+        Likewise. These two are the axes of the S-plot.
     coefficients_ : ndarray of shape (n_variables, 2)
         From the preprocessed X to the responses, with the orthogonal filter included.
     r2x_, r2y_ : float

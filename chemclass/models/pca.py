@@ -52,9 +52,15 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
     eigenvalues_ : ndarray of shape (n_components,)
         Each component's sum of squared scores, over n − 1.
     explained_x_variance_ : ndarray of shape (n_components,)
-        Each component's share of the preprocessed X. `r2x_` is their sum.
-    t2_limit_, q_limit_ : float
-        The 95% limits; see `limits`.
+        Each component's share of the preprocessed X.
+    r2x_ : float
+        The sum of those shares.
+    n_components_ : int
+        The components that were kept.
+    t2_limit_ : float
+        The 95% limit of T²; see `limits`.
+    q_limit_ : float
+        The 95% limit of Q for the training samples.
     new_q_limit_ : float
         The 95% limit for new samples, whose residuals are larger. It comes from ten-fold
         cross-validation.
@@ -131,7 +137,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
 
     def _learn(self, X: Floats, groups: Ints | None) -> None:
         count, found = self.n_components, None
-        if count != "auto" and len(X) > 2 * X.shape[1] >= 2 * count and self.scaling in CENTRING:
+        if count != "auto" and len(X) > X.shape[1] >= count and self.scaling in CENTRING:
             mean = np.ones(len(X)) @ X / len(X)
             rows = X - mean
             found = from_covariance(rows, mean, self.scaling, count)
@@ -198,11 +204,11 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
 
     @property
     def eigenvalues_(self) -> Floats:
-        return self._latent(None).variances
+        return self.latent().variances
 
     @property
     def explained_x_variance_(self) -> Floats:
-        return self._latent(None).explained
+        return self.latent().explained
 
     @property
     def r2x_(self) -> float:

@@ -1,7 +1,6 @@
 """Sparse partial least squares discriminant analysis."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -175,9 +174,8 @@ class SparsePLSDA(CentredPLSDA):
         return vip(self.x_weights_, self._score_squares * (self.y_loadings_.T**2 @ (1 / spreads)))
 
     def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
-        from chemclass.plots import plot_weights
-
         scores, _, *others = super().figures(X, y)
         # The loadings are not sparse, so the weights take their place.
-        weights = "Weights of the variables that the first components keep."
-        yield from [scores, (weights, partial(plot_weights, self)), *others]
+        yield scores
+        yield "Weights of the variables that the first components keep.", self.plot_weights
+        yield from others

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _MOST_LINES = 150
 _EXTREME_LINES = 10
 _MOST_CELLS = 250
+_MOST_STRIPS = 600
 _VARIABLES = """
     variables : sequence, default=None
         The variables' names or wavelengths; by default the labels of a DataFrame or Series."""
@@ -65,7 +66,7 @@ def plot_spectra(
         owners[members.rows] = number
         ax.plot([], [], color=members.color, label=members.name)
     rows = _thinned(table, [members.rows for members in found])
-    positions, *lines = axis.trace(*table[rows])
+    positions, *lines = _outlines(np.array(axis.trace(*table[rows])))
     alpha = float(np.clip(5 / np.sqrt(len(rows)), 0.4, 0.9))
     for row, line in zip(rows, lines, strict=True):
         ax.plot(positions, line, color=found[owners[row]].color, linewidth=0.6, alpha=alpha)
@@ -74,6 +75,17 @@ def plot_spectra(
     ax.set_title(f"{some}{len(table)} samples", fontsize="medium")
     class_legend(ax, found)
     return ax
+
+
+def _outlines(lines: Floats) -> Floats:
+    """Keep each narrow strip's lowest and highest point, which look the same and draw sooner."""
+    if lines.shape[1] <= 4 * _MOST_STRIPS:
+        return lines
+    starts = np.linspace(0, lines.shape[1], _MOST_STRIPS, endpoint=False).astype(int)
+    ends = [extreme.reduceat(lines, starts, axis=1) for extreme in (np.fmin, np.fmax)]
+    # The first line holds the positions, which are NaN where the axis breaks.
+    ends[1][0, np.isnan(np.add.reduceat(lines[0], starts))] = np.nan
+    return np.stack(ends, axis=-1).reshape(len(lines), -1)
 
 
 def _thinned(table: Floats, classes: Sequence[NDArray[np.intp]]) -> NDArray[np.intp]:

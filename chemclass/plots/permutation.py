@@ -1,7 +1,7 @@
 """What shuffled labels give: histograms of a test, and the R²/Q² plot."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -109,7 +109,7 @@ def plot_r2_q2(result: "R2Q2", ax: AxLike = None) -> "Axes":
     ax.axhline(0, **GUIDE)
     for name, label, color, marker in (("r2y", "R²Y", "0.6", "o"), ("q2", "Q²", NEUTRAL, "s")):
         observed, intercept = getattr(result, name)[-1], result.intercepts[name]
-        style = {"marker": marker, "color": color}
+        style: dict[str, Any] = {"marker": marker, "color": color}
         ax.plot(x, getattr(result, f"permuted_{name}"), alpha=0.7, **style, **dots(len(x)))
         ax.plot([0, 1], [intercept, observed], color=color, linestyle="--", linewidth=0.9)
         label += f" {observed:.3f}, intercept {intercept:.3f}"

@@ -62,7 +62,8 @@ def plot_s(
     for side, label in zip((-1, 1), model.classes_.tolist(), strict=True):
         own = np.flatnonzero(side * x > 0)
         own = own[np.argsort(-(x * y)[own], kind="stable")[:top]]
-        place = {"ha": "right" if side > 0 else "left", "va": "center", "in_layout": False}
+        place: dict[str, Any] = {"va": "center", "in_layout": False}
+        place["ha"] = "right" if side > 0 else "left"
         across, heights = 0.5 - 0.03 * side, 0.042 * np.arange(len(own), -1, -1)
         heights += 0.96 - heights[0] if side > 0 else 0.04
         heading = f"Higher in {label_text(label, 22, 1)}"

@@ -88,6 +88,8 @@ def variable_table(
 
     chosen, cv = adapt(settled(model, X, y, groups)), reusable(cv)
     data = Data.of(chosen, X, y, groups)
+    # A class model merges all but its target, and here each class counts.
+    classes, codes = inputs.class_codes(y, len(data))
     is_ours = chosen.last is chosen.final and not chosen.head
     if is_ours and "n_features_in_" in vars(chosen.final) and not chosen.whole.is_training(X):
         raise InputError("model was fitted to other rows than X. Give its training data.")
@@ -109,8 +111,8 @@ def variable_table(
         if table.ndim == 1:
             columns[name] = whole[rows]
         else:
-            for g in range(len(data.classes) == 2, len(data.classes)):
-                columns[f"{name} {data.classes[g]}"] = whole[rows, g]
+            for g in range(len(classes) == 2, len(classes)):
+                columns[f"{name} {classes[g]}"] = whole[rows, g]
 
     if is_ours:
         fitted: Any = adapt(chosen.fitted(X, y, groups)).whole
@@ -124,8 +126,8 @@ def variable_table(
             found = jackknife(chosen.estimator, X, y, confidence=confidence, **folds)
             for name, table in _model_columns(fitted, found).items():
                 add(name, table, fitted.steps_.kept)
-    add("fold_change", _fold_changes(normalised, data.codes), normalising.kept)
-    columns |= Univariate.of(treated, data.codes, data.groups)._asdict()
+    add("fold_change", _fold_changes(normalised, codes), normalising.kept)
+    columns |= Univariate.of(treated, codes, data.groups)._asdict()
     names = np.array(data.names or (everything + 1).astype(str), dtype=object)
     return pd.DataFrame(columns, pd.Index(names[rows], name="variable"))
 

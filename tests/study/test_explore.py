@@ -84,10 +84,18 @@ def test_thinning_keeps_the_stray_spectrum_and_the_rare_class_and_the_single_gap
     assert plot_missing(X, Figure()).images[0].get_array().sum() == 1
 
 
+def test_a_long_spectrum_keeps_its_spike_and_its_break():
+    X, axis = np.zeros((2, 9000)), np.r_[1000:5007, 7000:11993]
+    X[0, 777], X[1, 8000] = 5, -3
+    lines = plot_spectra(X, None, Figure(), variables=axis).lines[1:]
+    assert sorted(np.ptp(line.get_ydata()) for line in lines) == [3, 5]
+    assert len(lines[0].get_xdata()) < 2000 and np.isnan(lines[0].get_xdata()).sum() == 1
+
+
 def test_the_command_writes_a_page_that_repeats_itself(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     X = samples(p=8).set_axis(["Fe", "Cu", "Zn", "Pb", "Ni", "Cd", "As", "Hg"], axis=1)
-    X = X.rename(index={"s7": "<b>s7"}).assign(kind=["A", "B", "QC"] * 10)
+    X = X.rename(index={"s7": "<b>s7"}).assign(kind=["A", "B", "QC", "A", None] * 6)
     X.iloc[7, :3] += 90
     X.iloc[3, 3] = np.nan
     X.to_csv("data.csv", index_label="id")

@@ -66,6 +66,7 @@ def test_three_classes_have_a_column_each_and_replicates_count_once():
     )
     close(once["fold_change A"], X[y == "A"].mean() / X[y != "A"].mean())
     close(twice["p"], once["p"])
+    close(variable_table(cc.SIMCA(target="A"), X, y)["p"], once["p"])
     assert list(once.filter(like="selectivity")) == [f"selectivity_ratio {c}" for c in "ABC"]
 
 
