@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from chemclass.algebra.arrays import Ints
 from chemclass.parity.allowances import Context
 from chemclass.parity.comparison import ASSIGNMENTS, DIFFERS, Field, Judged, judge_structs
 from chemclass.parity.workspace import Found, Named, Workspace

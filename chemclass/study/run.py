@@ -3,6 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from chemclass.errors import Argument, InputError, named
 from chemclass.inputs import whole_number
 from chemclass.io.dataset import Dataset
@@ -11,6 +13,7 @@ from chemclass.io.wording import listed
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
 from chemclass.models.plsda import PLSDA
+from chemclass.models.subspace_model import SubspaceModel
 from chemclass.replicates import UNGROUPED
 from chemclass.steps.base import takes_gaps
 from chemclass.steps.chain import parse_steps, spelt
@@ -84,9 +87,11 @@ def _model_and_search(study: Study, train: Dataset) -> tuple[Classifier, dict[st
         grid["row_treatment"] = treatments
         if tuned and not is_open:
             grid[tuned] = [getattr(model, tuned)]
-    has_rule = isinstance(model, PLSDA) and "assignment" in model.get_params()
-    if is_open and has_rule and not study.given().keys() & {"assignment", "threshold"}:
-        grid["assignment"] = Prefer("bayes", over="lda")
+    if is_open and not study.given().keys() & {"assignment", "threshold", "target", "alpha"}:
+        if isinstance(model, PLSDA):
+            grid["assignment"] = Prefer("bayes", over="lda")
+        elif isinstance(model, SubspaceModel) and len(np.unique(np.asarray(train.y, str))) > 1:
+            grid["assignment"] = Prefer("sole", over="nearest")
     choosing = {"grid": grid or None, "max_components": study.max_components}
     return model, choosing if is_open or grid else None
 

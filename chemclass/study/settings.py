@@ -67,7 +67,7 @@ class Study:
     assignment: str | None = _parameter(
         "--assign",
         "bayes, lda, max or argmax (default: bayes; lda if the components are chosen and it is "
-        "clearly better)",
+        "clearly better); for simca and uneq, sole or nearest",
         metavar="RULE",
         type=str.lower,
     )

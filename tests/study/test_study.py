@@ -18,7 +18,7 @@ from chemclass.errors import Argument, InputError, Message
 from chemclass.study.command import fit_command
 from chemclass.study.data import Files, UnlabelledTestError
 from chemclass.study.demo import DEMO
-from chemclass.study.run import run_study
+from chemclass.study.run import build_estimator, run_study
 from chemclass.study.settings import Study
 
 X, CODES = load_wine(return_X_y=True, as_frame=True)
@@ -154,3 +154,18 @@ def test_several_treatments_are_searched_and_a_share_is_held_out(files):
     assert study_of(parsed(result.command())) == study
     exec(result.script(), made)
     assert str(made["analysis"]) == str(result.analysis)
+
+
+@pytest.mark.parametrize(
+    ("settings", "rules"),
+    [
+        ({}, ["bayes", "lda"]),
+        ({"method": "simca"}, ["sole", "nearest"]),
+        ({"method": "simca", "target": "a"}, []),
+        ({"assignment": "max"}, []),
+        ({"n_components": 2, "row_treatment": ("snv", "none")}, []),
+    ],
+)
+def test_the_rule_is_chosen_only_along_with_the_components(files, settings, rules):
+    search = build_estimator(Study(files, **settings), files.read().train)
+    assert list((search.grid or {}).get("assignment", [])) == rules
