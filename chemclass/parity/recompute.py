@@ -134,7 +134,8 @@ def _named(option: str, given: Any, space: Workspace) -> Named | None:
     arrays = {array.path: array for array in space.arrays}
     if given not in arrays:
         raise InputError(
-            Argument(option, given), f" is not in the workspace. Its arrays: {listed(arrays)}."
+            Argument(option, given),
+            f" is not in the workspace. Its arrays: {listed(arrays) or 'none'}.",
         )
     return arrays[given]
 

@@ -45,6 +45,7 @@ class _Spread:
         self.tolerance = np.broadcast_to(numbers.tolerance, self.where.shape)[self.where]
         self.theirs = _real(numbers.theirs[self.where])
         self.last = self.low = self.high = numbers.ours[self.where]
+        self.is_known_class = np.isin(self.theirs, numbers.ours)
         self.met = np.zeros(len(self.theirs), dtype=bool)
         self.changes, self.n_trials = np.zeros(len(self.theirs), dtype=int), 0
 
@@ -61,6 +62,12 @@ class _Spread:
     def has_moved(self) -> Bools:
         return self.changes > 0
 
+    def is_open(self, n_tried: int) -> bool:
+        """Tell whether more trials could excuse more. A range shows sooner than a rare class."""
+        patience = MOST_TRIALS if self.name in ASSIGNMENTS else 2 * QUIET_TRIALS
+        limits = np.where(self.has_moved, patience, QUIET_TRIALS)
+        return bool((~self.is_reached & (n_tried < limits)).any())
+
     @property
     def is_plainly_wrong(self) -> bool:
         """Most of a continuous field differs and stays put, so no more trials could excuse it."""
@@ -71,7 +78,8 @@ class _Spread:
     def is_reached(self) -> Bools:
         """Tell which of the toolbox's values rounding can give."""
         if self.name in ASSIGNMENTS:
-            return self.met
+            # Where very many distances tie, one of the possible classes may never come up.
+            return self.met | ((self.changes >= 0.1 * MOST_TRIALS) & self.is_known_class)
         if self.name == "neighbors":
             return self.has_moved
         with np.errstate(invalid="ignore", over="ignore"):
@@ -147,17 +155,17 @@ def _is_counted(field: Field, theirs: Struct) -> bool:
 
 
 def _with_consequences(fields: list[Field], judged: Judged, all_excused: bool) -> list[Field]:
-    """Mark the fields that differed, but agree once counted from the toolbox's assignments."""
-    before = {field.field: field for field in judged.differences}
+    """Judge what follows from assignments: by the toolbox's if rounding decides them, else ours."""
+    before = {field.field: field for field in judged.fields}
     note = "it follows from the assignments that rounding decides"
-    return [
-        field
-        if field.field not in before or field.verdict in (DIFFERS, ROUNDING)
-        else before[field.field]._replace(verdict=ROUNDING, note=note)
-        if all_excused
-        else before[field.field]
-        for field in fields
-    ]
+    for position, field in enumerate(fields):
+        first = before.get(field.field, field)
+        if field.verdict != ROUNDING and (first.verdict == DIFFERS) != (field.verdict == DIFFERS):
+            if not all_excused:
+                fields[position] = first
+            elif first.verdict == DIFFERS:
+                fields[position] = first._replace(verdict=ROUNDING, note=note)
+    return fields
 
 
 def _try_out(
@@ -179,9 +187,7 @@ def _try_out(
                 unsteady |= record.assigned != first.assigned
         if number == _FIRST_TRIALS and any(spread.is_plainly_wrong for spread in spreads.values()):
             break
-        # An element is worth more trials at the start, and later only if it has moved.
-        is_young = number < QUIET_TRIALS
-        if not any((~s.is_reached & (s.has_moved | is_young)).any() for s in spreads.values()):
+        if not any(spread.is_open(number) for spread in spreads.values()):
             break
     return causes, unsteady
 
