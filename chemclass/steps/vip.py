@@ -74,8 +74,8 @@ class VIP(Selector):
     def _select(self, X: Floats, codes: Ints, groups: Ints | None) -> Ints:
         if (self.count or 0) > X.shape[1]:
             raise self._error(f"asks for more than the {X.shape[1]} feature(s) of X. Keep fewer.")
-        subsets = self._subsets(X, codes, groups, inputs.generator(self.random_state))
-        best = first_least(subsets.errors(np.arange(X.shape[1]))[0]) + 1
+        rng, columns = inputs.generator(self.random_state), np.arange(X.shape[1])
+        best = first_least(self._subsets(X, codes, groups, rng).errors(columns)[0]) + 1
         scaling = Scaling.learn(X, self.scaling or "auto")
         pls = fit_pls(X, scaling, codes, int(codes.max()) + 1, best, at_most=True)
         self.n_components_ = pls.T.shape[1]

@@ -4,16 +4,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, cast
 
+import numpy as np
 from sklearn.base import clone
 
 from chemclass import inputs
-from chemclass.algebra.arrays import Ints, RankError
+from chemclass.algebra.arrays import Floats, Ints, RankError
 from chemclass.algebra.folds import Fold
 from chemclass.measures import codes_in
 from chemclass.models.base import BatchedClassifier, Classifier
 from chemclass.models.foreign import Foreign, fit_with_groups
 from chemclass.models.predictions import Decision, Predictions
 from chemclass.models.protocol import Adapted, adapt
+from chemclass.steps.base import Context
 from chemclass.steps.chain import Chain
 from chemclass.validation.data import Data, prepared
 from chemclass.validation.grid import Grid
@@ -80,30 +82,37 @@ def _batch(
 ) -> Predictions:
     final, steps = cast(BatchedClassifier, model.final), Chain()
     if model.steps:
-        train = data.subset(folds[0].train(len(data)))
-        steps = Chain.learn(model.steps, train.X, train.context)[0]
+        steps = _learnt(model, data, folds[0].train(len(data)))[0]
     X, values = steps.apply(data.X), grid and grid.values
     found = final.predict_folds(X, data.classes, labellings, folds, values, with_responses)
     return _after(steps, found) if with_responses and len(labellings) == 1 else found
 
 
+def _learnt(model: Adapted, data: Data, rows: Ints) -> tuple[Chain, Floats, Context]:
+    """Learn the steps from some rows, whose copy lasts only until the first step is done."""
+    context = replace(data, X=data.X[:, :0]).subset(rows).context
+    steps, X = Chain.learn(model.steps, data.X[rows], context)
+    return steps, X, context
+
+
 def _one_fold(model: Adapted, data: Data, fold: Fold, grid: Grid | None) -> Predictions:
-    train, held_out = data.subset(fold.train(len(data))), data.rows_of_x(fold.test)
+    rows, held_out = fold.train(len(data)), data.rows_of_x(fold.test)
     if not model.fast or (grid is not None and grid.parameter != model.tuned):
-        return _refits(model, train, held_out, grid)
+        return _refits(model, data.subset(rows), held_out, grid)
     if model.head:
-        X = train.X
+        train = data.subset(rows)
+        X, rows = train.X, np.arange(len(rows))
         for part in map(clone, model.head):
             X = fit_with_groups(part, X, train.labels, train.fit_groups, "fit_transform")
             held_out = part.transform(held_out)
         model, names = replace(model, head=()), inputs.variable_names(X)
         held_out = prepared(model, replace(train, X=held_out, names=names))[1].X
-        model, train = prepared(model, replace(train, X=X, names=names))
-    steps, X = Chain.learn(model.steps, train.X, train.context)
-    final = model.final._unfitted_copy(_names_=steps.names(train.names))
+        model, data = prepared(model, replace(train, X=X, names=names))
+    steps, X, (names, _, groups) = _learnt(model, data, rows)
+    final = model.final._unfitted_copy(_names_=steps.names(names))
     final._after_selector = any(step.supervised for step in model.steps)
     found: Predictions = final.predict_fold(
-        X, data.classes, train.codes, train.groups, steps.apply(held_out), grid and grid.values
+        X, data.classes, data.codes[rows], groups, steps.apply(held_out), grid and grid.values
     )
     return _after(steps, found)
 

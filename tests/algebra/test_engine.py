@@ -13,7 +13,7 @@ from chemclass.algebra.pls import fit as pls_fit
 from chemclass.algebra.pls import folds as pls_folds
 from chemclass.algebra.pls import tall as pls_tall
 from chemclass.algebra.pls.folds import held_out_batches
-from chemclass.algebra.scaling import CENTRING, SCALINGS, Scaling
+from chemclass.algebra.scaling import CENTRING, SCALINGS, Scaling, robust_centre
 from chemclass.algebra.thresholds import NormalCurves, bayes_thresholds
 
 seeds, scalings, class_counts = st.integers(0, 10**6), st.sampled_from(SCALINGS), st.integers(2, 4)
@@ -118,6 +118,11 @@ def test_one_tall_fit_has_the_vectors_of_plain_nipals(kind, defect, monkeypatch)
     expected = plain.nipals(plain.scale(X, X, kind), np.eye(3)[codes], 4)
     for ours, theirs in zip((found.T, found.P, found.W, found.Q), expected, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-8 * np.abs(theirs).max())
+
+
+def test_the_robust_centre_is_the_median_of_five_rows():
+    X = np.random.default_rng(0).normal(size=(9, 1000))
+    assert (robust_centre(X) == np.median(X[::2], axis=0)).all()
 
 
 def test_a_tall_fit_knows_its_rank():

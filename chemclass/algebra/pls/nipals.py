@@ -18,6 +18,10 @@ _MOST_PASSES = 2000
 # Z keeps the rounding errors of its last computation, so it is renewed after a 1e4-fold fall.
 _STALE = 1e-8
 _Y_FITTED = 1e-24
+_PASS_NUMBERS = np.arange(float(_MOST_PASSES))
+_OWN_AND_OTHER = np.array([[0, 1], [1, 0]])
+#: Each model's c, and the sum of squares of its scores Zc.
+_Pass = tuple[Floats, Floats]
 
 
 @dataclass(eq=False)
@@ -53,7 +57,7 @@ def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = Fa
     n_models, n_classes = state.sizes.shape
     y_loadings = np.empty((n_models, n_components, state.width))
     squares = np.empty((n_models, n_components, 2, n_classes))
-    u = np.empty_like(state.scores[:, 1:]) if directions else None
+    u = np.empty((n_models, n_components, member.shape[2])) if directions else None
 
     state.renew()
     for a in range(n_components):
@@ -63,7 +67,7 @@ def nipals(batch: Batch, member: Bools, n_components: int, directions: bool = Fa
         y_loadings[:, a] = state.deflate(c, last=a + 1 == n_components)
         squares[:, a] = state.residual_squares
 
-    scores, y_loadings = state.scores[:, 1:], y_loadings @ state.basis.T
+    scores, y_loadings = state.scores[:, 1:-1], y_loadings @ state.basis.T
     return Components(scores, y_loadings, squares, state.sizes, state.n_found, state.rank(), u)
 
 
@@ -89,13 +93,16 @@ class _Recursion:
         total = self.sizes.sum(axis=1, keepdims=True)
         # The starting column is chosen on the toolbox's Y, which is not centred.
         self.uncentred_excess = self.sizes**2 / total * batch.centred
-        sides = np.stack([member, ~member], axis=1)
-        self.sides = sides * ratio_or_zero(1.0, self.weights)[:, None]
+        # With two centred classes, one's members are the other's others, and one column is all.
+        sides = member[:, :, None] if self.width == 1 else np.stack([member, ~member], axis=1)
+        self.sides = sides * ratio_or_zero(0.5 if self.width == 1 else 1.0, self.weights)[:, None]
+        self.sole_start = self._start(self.uncentred_excess) if self.width == 1 else None
 
         self.residual = (self.basis.T @ dummy) * self.weights
         self.fitted_below = _Y_FITTED * total[:, 0]
         n_models, _, n_rows = self.residual.shape
-        self.scores = np.empty((n_models, n_components + 1, n_rows))
+        # The constant comes first, and the row after the latest score serves as a workspace.
+        self.scores = np.empty((n_models, n_components + 2, n_rows))
         self.scores[:, 0] = batch.intercept / np.sqrt(total) * batch.centred
         self.n_scores = 1
         self.n_found = np.zeros(n_models, dtype=np.intp)
@@ -115,28 +122,28 @@ class _Recursion:
         self.alive &= self.left > self.fitted_below
         self.Z = self._off_scores(self.batch.to_rows(covariance))
         self.Z *= self.alive[:, None, None]
-        self.M = (self.Z * self.weights) @ self.Z.mT
-        self.stale_below = _STALE * self.M.trace(axis1=1, axis2=2)
+        self._measure_z()
+        self.stale_below = _STALE * self.z_squares
 
     def direction(self) -> Floats:
         """Give the c of the pass at which each model stops, scaled for scores of length 1."""
-        if (self.M.trace(axis1=1, axis2=2) < self.stale_below).any():
+        if np.count_nonzero(self.z_squares < self.stale_below):
             self.renew()
-        squares = self.class_squares + self.uncentred_excess
-        largest = squares >= (1 - 1e-10) * squares.max(axis=1, keepdims=True)
-        c = self.basis[largest.argmax(axis=1)]
-        if self.width > 1:
+        if self.sole_start is not None:
+            c = self.sole_start
+            squares = 0.5 * self.z_squares
+        else:
+            start = self._start(self.class_squares + self.uncentred_excess)
             S = self.residual @ self.Z.mT
-            first, c = _passes(S, self.M, c, max(24, min(96, 2400 // c.size)))
-            c = self._stop_at_first_pass(first, c)
-        lengths = np.sqrt(np.abs(np.vecdot(np.vecmat(c, self.M), c)))
-        return ratio_or_zero(c, lengths[:, None])
+            passes = _passes(S, self.M, start, max(24, min(96, 2400 // start.size)))
+            c, squares = self._stop_at_first_pass(*passes)
+        return ratio_or_zero(c, np.sqrt(np.abs(squares))[:, None])
 
     def deflate(self, c: Floats, last: bool) -> Floats:
         """Take out the component with scores Zc, and give its Y loadings."""
+        taken = self.scores[:, self.n_scores : self.n_scores + 2]
         # What is left of earlier scores in t would be magnified by X's largest singular value.
-        t = self._off_scores(_combine(c[:, None], self.Z))
-        self.scores[:, self.n_scores] = t[:, 0]
+        t = self._off_scores(_combine(c[:, None], self.Z), out=taken[:, :1])
         self.n_scores += 1
         self.n_found += self.alive
         weighted = t * self.weights
@@ -148,12 +155,12 @@ class _Recursion:
         # Near the least-squares fit, each update magnifies the part of Z's error that lies
         # outside X's columns, and the scores would start to fit Y with it.
         gains = np.vecdot(q[..., 0], q[..., 0])
-        if ((gains < _STALE * self.left) & self.alive).any():
+        if np.count_nonzero((gains < _STALE * self.left) & self.alive):
             self.renew()
         elif not last:
-            taken = np.concatenate([t, self._off_scores(self.batch.to_rows(p))], axis=1)
+            self._off_scores(self.batch.to_rows(p), out=taken[:, 1:])
             self.Z -= np.concatenate([self.M @ c[..., None], q], axis=2) @ taken
-            self.M = (self.Z * self.weights) @ self.Z.mT
+            self._measure_z()
         return q[..., 0]
 
     def rank(self) -> Ints:
@@ -170,34 +177,45 @@ class _Recursion:
             self.renew()
         return np.where(spent & ~self.alive, np.minimum(self.n_found, bound), bound)
 
+    def _start(self, squares: Floats) -> Floats:
+        """Give the c of the first of Y's largest columns."""
+        largest = squares >= (1 - 1e-10) * np.maximum.reduce(squares, axis=1, keepdims=True)
+        start: Floats = self.basis.take(largest.argmax(axis=1), axis=0)
+        return start
+
+    def _measure_z(self) -> None:
+        self.M = (self.Z * self.weights) @ self.Z.mT
+        self.z_squares = self.M[:, 0, 0] if self.width == 1 else np.einsum("mkk->m", self.M)
+
     def _measure_residual(self) -> None:
         """Sum each class's squared residuals, over its members and over the others."""
         if self.width == 1:
-            squares = 0.5 * np.square(self.residual)
-        else:
-            squares = self.basis @ self.residual
-            squares *= squares
-        self.residual_squares: Floats = np.vecdot(self.sides, squares[:, None])
+            by_class = np.vecdot(self.sides[:, :, 0], np.square(self.residual))
+            self.residual_squares: Floats = by_class.take(_OWN_AND_OTHER, axis=1)
+            self.left = 2 * (by_class[:, 0] + by_class[:, 1])
+            return
+        squares = self.basis @ self.residual
+        squares *= squares
+        self.residual_squares = np.vecdot(self.sides, squares[:, None])
         self.class_squares = self.residual_squares[:, 0] + self.residual_squares[:, 1]
-        self.left = self.class_squares.sum(axis=1)
+        self.left = np.add.reduce(self.class_squares, axis=1)
 
-    def _off_scores(self, vectors: Floats) -> Floats:
+    def _off_scores(self, vectors: Floats, out: Floats | None = None) -> Floats:
         scores = self.scores[:, : self.n_scores]
-        vectors -= _combine((vectors * self.weights) @ scores.mT, scores)
-        return vectors
+        along = _combine((vectors * self.weights) @ scores.mT, scores)
+        return np.subtract(vectors, along, out=vectors if out is None else out)
 
-    def _stop_at_first_pass(self, first: Floats, later: Floats) -> Floats:
+    def _stop_at_first_pass(self, first: _Pass, later: _Pass) -> _Pass:
         """Keep the first pass where it reproduces the deflated X's largest column."""
         unexplained = self.unexplained[:, : self.batch.n_variables]
-        largest = unexplained.max(axis=1)
-        length = np.vecdot(np.vecmat(first, self.M), first)
-        if not (np.abs(length - largest) < 3 * _STOP**0.5 * largest).any():
+        largest = np.maximum.reduce(unexplained, axis=1)
+        if not np.count_nonzero(np.abs(first[1] - largest) < 3 * _STOP**0.5 * largest):
             return later
         pick = np.arange(self.unexplained.shape[1]) == unexplained.argmax(axis=1)[:, None, None]
         column = self._off_scores(self.batch.to_rows(pick.astype(float)))
-        moved = first[:, None] @ self.Z - column
-        stops = np.vecdot(moved * self.weights, moved) <= _STOP * largest[:, None]
-        return np.where(stops, first, later)
+        moved = first[0][:, None] @ self.Z - column
+        stops = np.vecdot(moved * self.weights, moved)[:, 0] <= _STOP * largest
+        return np.where(stops[:, None], first[0], later[0]), np.where(stops, first[1], later[1])
 
 
 def _combine(coefficients: Floats, vectors: Floats) -> Floats:
@@ -205,26 +223,29 @@ def _combine(coefficients: Floats, vectors: Floats) -> Floats:
     return coefficients * vectors if vectors.shape[1] == 1 else coefficients @ vectors
 
 
-def _passes(S: Floats, M: Floats, start: Floats, n_passes: int) -> tuple[Floats, Floats]:
-    """Give c at the first pass and at the stopping one, each scaled for weights of length 1.
+def _passes(S: Floats, M: Floats, start: Floats, n_passes: int) -> tuple[_Pass, _Pass]:
+    """Give the first pass and the stopping one, each scaled for weights of length 1.
 
     In the eigenvectors of S a pass only multiplies by the eigenvalues, so many are made at once.
     """
     values, vectors = np.linalg.eigh(S)
     # The floor keeps a frozen model, whose S is 0, from dividing by it.
     values = np.maximum(values, 1e-200)[..., None]
+    c = np.log(values / values[:, -1:]) * _PASS_NUMBERS[:n_passes]
+    np.exp(np.maximum(c, -200.0, out=c), out=c)
     # The nudge lets a starting column that has no covariance at all find the leading direction.
-    first = vectors.mT @ start[..., None] + 1e-30
-    c = first * np.exp(np.maximum(np.log(values / values[:, -1:]) * np.arange(n_passes), -200.0))
+    c *= vectors.mT @ start[..., None] + 1e-30
     c /= np.sqrt(values.mT @ np.square(c))
     c = vectors @ c
     Mc = M @ c
-    moved = ((c[..., 1:] - c[..., :-1]) * (Mc[..., 1:] - Mc[..., :-1])).sum(axis=1)
-    stops = moved <= _STOP * (c * Mc).sum(axis=1)[:, :-1]
-    found = stops.any(axis=1)
-    stops[:, -1] = True
-    last = c[np.arange(len(c)), :, stops.argmax(axis=1) + 1]
-    if n_passes < _MOST_PASSES and not found.all():
-        more = min(8 * n_passes, _MOST_PASSES)
-        last[~found] = _passes(S[~found], M[~found], start[~found], more)[1]
-    return c[..., 0], last
+    squares = np.einsum("mkp,mkp->mp", c, Mc)
+    moved = np.einsum("mkp,mkp->mp", c[..., 1:] - c[..., :-1], Mc[..., 1:] - Mc[..., :-1])
+    stops = moved <= _STOP * squares[:, :-1]
+    models, stop = np.arange(len(c)), stops.argmax(axis=1)
+    found = stops[models, stop]
+    stop = np.where(found, stop + 1, n_passes - 1)
+    last = c[models, :, stop], squares[models, stop]
+    if n_passes < _MOST_PASSES and np.count_nonzero(found) < len(c):
+        more, slow = min(8 * n_passes, _MOST_PASSES), ~found
+        last[0][slow], last[1][slow] = _passes(S[slow], M[slow], start[slow], more)[1]
+    return (c[..., 0], squares[:, 0]), last

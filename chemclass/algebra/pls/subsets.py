@@ -79,9 +79,13 @@ class Subsets:
         shift, counts = robust_centre(X), fold_weights([*folds, *samples], len(X))
         # With each column in one run of memory, a subset is quickly gathered.
         self.columns = np.subtract(X.T, shift[:, None], order="C")
-        self.weights, found = learn_scalings(X, shift, self.columns.T, counts, scaling)
-        # Scores with a smaller sum of squares are rounding, in the recursion or in the data.
-        self.factor, self.noise = found.factor, 1e-20 * found.squares + 1e-28 * found.raw_squares
+        self.weights = counts.astype(float)
+        self.factor, self.noise = np.empty((2, len(counts), X.shape[1]))
+        for run in pieces(len(counts), X.shape[1], CACHE_BUDGET):
+            found = learn_scalings(X, shift, self.columns.T, counts[run], scaling)[1]
+            self.factor[run] = found.factor
+            # Scores with a smaller sum of squares are rounding, in the recursion or in the data.
+            self.noise[run] = 1e-20 * found.squares + 1e-28 * found.raw_squares
         self.n_classes = int(codes.max()) + 1
         Y = class_basis(self.n_classes, True).T @ one_hot(codes, self.n_classes)
         means = self.weights @ Y.T / self.weights.sum(axis=1, keepdims=True)
@@ -92,7 +96,7 @@ class Subsets:
         additions = additions or [shared[:0]]
         (k, n), own = self.Y.shape, max(map(len, additions))
         each_model = n * (self.depth + 4) + (len(shared) + own) * (2 * k + 4)
-        budget = max(CACHE_BUDGET, 4 * n * len(shared))
+        budget = max(CACHE_BUDGET, min(4 * n * len(shared), 10 * CACHE_BUDGET))
         runs = pieces(len(additions), n * own + len(self.folds) * each_model, budget)
         return np.vstack([self._errors(self._fit(shared, additions[r], self.folds)) for r in runs])
 
@@ -116,7 +120,9 @@ class Subsets:
             _joined(table.take(shared, axis=1)[None], table[:, own].swapaxes(0, 1) * used[:, None])
             for table in (self.factor[models], self.noise[models])
         )
-        X, weights = _Columns(self.columns[shared], self.columns[own]), self.weights[models]
+        everything = np.array_equal(shared, np.arange(len(self.columns)))
+        X = _Columns(self.columns if everything else self.columns[shared], self.columns[own])
+        weights = self.weights[models]
         Y = (self.Y - self.means[models, :, None]) * weights[:, None]
         return _converged(X, Y, weights, factor, noise, min(self.depth, factor.shape[2]))
 
