@@ -33,7 +33,7 @@ class Domain:
 
     @classmethod
     def learn(cls, X: Floats, codes: Ints, groups: Ints | None) -> Self:
-        """Take the limits from held-out rows, as the rows that a PCA has seen lie far closer."""
+        """Take the limits from held-out rows, as the rows that a PCA has seen have a lower Q."""
         units = np.arange(len(X)) if groups is None else np.unique(groups, return_inverse=True)[1]
         n_samples = int(units.max()) + 1
         # A component of too few samples has a variance that means nothing.
@@ -47,7 +47,9 @@ class Domain:
             distances[:, fold.test] = inner.distances(X[fold.test])
         # A class too rare to move the quantile belongs to the training data all the same.
         typical = [np.median(distances[:, codes == code], axis=1) for code in np.unique(codes)]
-        usual = np.max([np.quantile(distances, _QUANTILE, axis=1), *typical], axis=0)
+        # In wide data, the T² of the training rows themselves is far above that of new rows.
+        high = np.quantile([distances, whole.distances(X)], _QUANTILE, axis=2)
+        usual = np.max([*high, *typical], axis=0)
         return replace(whole, limits=_MARGIN * (1 + _FEW_SAMPLES / n_samples) * usual)
 
     @classmethod

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from chemclass.algebra.arrays import Bools, Floats, Ints, RankError, first_largest
+from chemclass.algebra.arrays import Bools, Floats, Ints, RankError
 from chemclass.algebra.density import Density, percentile_neighbours
 from chemclass.algebra.limits import held_out_limit
 from chemclass.algebra.pca import Pca
@@ -185,16 +185,13 @@ class PotentialFunctions(ClassModel[Density]):
     def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
         return responses > thresholds
 
-    def _judge(self, models: list[Density], thresholds: Floats, X: Floats) -> tuple[Floats, Bools]:
-        responses, accepted = super()._judge(models, thresholds, X)
-        if models[0].borders is not None:
-            accepted &= first_largest(np.where(accepted, _nearness(models, responses), -np.inf))
-        return responses, accepted
-
-    def _preference(self, responses: Floats) -> Floats:
-        if self.class_models_[0].borders is None:
-            return super()._preference(responses)
-        nearness: Floats = _nearness(self.class_models_, responses)[0]
+    def _nearness(self, models: list[Density], responses: Floats) -> Floats | None:
+        """Give 0 at a kernel's peak, and −1 on the class's border."""
+        if models[0].borders is None:
+            return None
+        peaks = np.stack([model.log_heights for model in models], axis=1)
+        borders = np.array([model.borders for model in models]).T[..., None]
+        nearness: Floats = (responses - peaks) / borders
         return nearness
 
     def __sklearn_tags__(self) -> Any:
@@ -202,14 +199,6 @@ class PotentialFunctions(ClassModel[Density]):
         # Of the two variables in scikit-learn's test data, "auto" can only keep one component.
         tags.classifier_tags.poor_score = self.n_components == "auto"
         return tags
-
-
-def _nearness(models: list[Density], responses: Floats) -> Floats:
-    """Give 0 at a kernel's peak and −1 on the class's border, as (smoothings, classes, rows)."""
-    peaks = np.stack([model.log_heights for model in models], axis=1)
-    borders = np.array([model.borders for model in models]).T[..., None]
-    nearness: Floats = (responses - peaks) / borders
-    return nearness
 
 
 def _balanced_limit(members: Floats, others: Floats) -> float:

@@ -53,7 +53,10 @@ class EMSC(Detrend):
     def apply(self, X: Floats) -> Floats:
         corrected, shape = super().apply(X), super().apply(self.reference_[None])[0]
         for part in axis.stretches(self.starts_, X.shape[1]):
-            slope = corrected[:, part] @ shape[part] / (shape[part] @ shape[part])
-            corrected[:, part] /= np.where(slope == 0, np.inf, slope)[:, None]
-        corrected += self.reference_ - shape
+            rows, reference = corrected[:, part], self.reference_[part]
+            slope = rows @ shape[part] / (shape[part] @ shape[part])
+            rows /= np.where(slope == 0, np.inf, slope)[:, None]
+            rows += reference - shape[part]
+            # A blank stays flat, so that it is recognised as one.
+            rows[slope == 0] = reference.mean()
         return corrected

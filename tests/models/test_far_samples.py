@@ -75,6 +75,11 @@ def test_about_one_genuine_sample_in_a_hundred_is_refused_at_most(n, width, copi
     assert np.mean(refused) < 0.01
 
 
+def test_wide_training_samples_are_within_their_own_data():
+    rows = np.random.default_rng(0).normal(size=(30, 1000))
+    assert not cc.KNN().fit(rows, np.arange(30) % 2).far_outside(rows).any()
+
+
 def test_a_blank_is_refused_among_samples_of_very_different_strength():
     strengths = np.random.default_rng(0).uniform(0.1, 3, (60, 1))
     model = cc.PLSDA().fit(X * strengths, Y)

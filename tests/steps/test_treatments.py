@@ -121,6 +121,7 @@ def test_a_new_row_is_treated_alike_alone_and_a_blank_stays_finite(name):
     new.flags.writeable = False
     together = fitted.transform(new)
     assert np.abs(together).max() < 100
+    assert name == "log" or np.ptp(together[1]) == 0
     assert_allclose([fitted.transform([row])[0] for row in new], together, atol=1e-12)
 
 
