@@ -5,7 +5,7 @@ from typing import Any, TypeVar, Unpack, cast
 import numpy as np
 from numpy.typing import ArrayLike
 
-from chemclass.algebra.arrays import Floats, Ints
+from chemclass.algebra.arrays import Bools, Floats, Ints
 from chemclass.algebra.density import Density, percentile_neighbours
 from chemclass.algebra.pca import Pca
 from chemclass.errors import UnsuitableError
@@ -54,6 +54,10 @@ class _PlainPotentials(PotentialFunctions):
         potentials = np.exp(model.log_sums(X) + model.log_heights) / len(model.points)
         # At a kernel's peak the potential is flat, so moving the data would not change it.
         return rounded_anew(potentials, potentials)
+
+    def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
+        """The toolbox lets the last digit decide a tie."""
+        return responses > thresholds
 
     def _thresholds(
         self,
