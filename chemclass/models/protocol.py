@@ -77,6 +77,10 @@ class Adapted:
 
     def configured(self, settings: dict[str, Any]) -> Any:
         """Give an unfitted copy of the estimator with other settings."""
+        model = self.estimator
+        if self.fast and model is self.final and isinstance(model.row_treatment, str):
+            # Its settings are plain values, and `clone` would take as long as a small fit.
+            return model._unfitted_copy().set_params(**clone(settings, safe=False))
         return clone(self.estimator).set_params(**clone(settings, safe=False))
 
     def fitted(self, X: Any, y: Any, groups: Any, settings: dict[str, Any] | None = None) -> Any:

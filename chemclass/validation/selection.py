@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import clone
 
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.docstrings import documented
@@ -339,7 +338,7 @@ def select(
         data.classes,
         np.array([tallies[i].conf_mat[0, place] for i, place in rows]),
         {name: np.array([statistics[i][name][0, j] for i, j in rows]) for name in statistics[0]},
-        clone(model),
+        adapt(model).configured({}),
         notes
         + plan.notes
         + plan.auc_notes(data, tallies[0].follows_shares and chooser.criterion == "auc"),

@@ -37,6 +37,7 @@ def rewrite(path, changes):
 @pytest.mark.parametrize("method", estimators())
 def test_every_estimator_survives_saving(method, y, tmp_path):
     model = estimators()[method](row_treatment=("impute", "log10"))
+    y = np.where(CODES > 1, y[0], y) if method == "oplsda" else y
     cc.save_model(model.fit(X[::2], y[::2]), tmp_path / "model")
     loaded = cc.load_model(tmp_path / "model")
     assert (type(loaded), loaded.get_params()) == (type(model), model.get_params())
