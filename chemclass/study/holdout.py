@@ -1,5 +1,7 @@
 """Setting a part of a study's samples aside as its test set."""
 
+from typing import Any
+
 import numpy as np
 
 from chemclass.errors import Argument, InputError
@@ -16,9 +18,12 @@ _HOW = {
 
 
 def with_test_set(
-    data: Data, test_size: float, split: str = "random", random_state: int = 0
+    data: Data, test_size: float, split: str = "random", random_state: int = 0, groups: Any = None
 ) -> Data:
-    """Give the data with a share of the training samples moved to the test; see `hold_out`."""
+    """Give the data with a share of the training samples moved to the test; see `hold_out`.
+
+    `groups` stands in for the data's own, as "none" does to leave every row alone.
+    """
     if data.test is not None:
         raise InputError(
             Argument("test_size", test_size), " makes a test set, but there is one already."
@@ -27,7 +32,7 @@ def with_test_set(
     kept, tested = hold_out(
         whole.table,
         whole.y,
-        whole.groups,
+        whole.groups if groups is None else groups,
         test_size=test_size,
         split=split,
         random_state=random_state,

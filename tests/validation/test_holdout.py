@@ -116,6 +116,15 @@ def test_pairs_stay_together_and_gaps_are_taken(split):
     assert np.isnan(X[3, 1])
 
 
+def test_copies_may_part_if_nothing_is_to_be_grouped(tmp_path):
+    frame = pd.read_csv(REFERENCES / "two.csv")
+    pd.concat([frame, frame]).to_csv(tmp_path / "t.csv", index=False)
+    read = Files(str(tmp_path / "t.csv"), "class").read()
+    kept, parted = (with_test_set(read, 0.25, groups=groups) for groups in (None, "none"))
+    assert not set(kept.train.X[:, 0]) & set(kept.test.X[:, 0])
+    assert set(parted.train.X[:, 0]) & set(parted.test.X[:, 0])
+
+
 def test_the_seed_decides_a_random_split():
     X, y = table("two")
     first, again, other = (hold_out(X, y, random_state=s)[1].tolist() for s in (1, 1, 2))
