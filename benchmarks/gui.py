@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,30 +29,44 @@ def write_spectra(path: Path, n: int = 1000, p: int = 2000) -> None:
 
 
 def walk(page: Page, path: Path) -> None:
-    def timed(name: str, act: Callable[[], object], is_view: bool = True) -> None:
+    def timed(
+        name: str, act: Callable[[], object], is_view: bool = True, busy: str = "false"
+    ) -> None:
         start = time.perf_counter()
         act()
-        page.locator("body:not(.waiting) main[aria-busy=false]").wait_for(timeout=0)
+        page.locator(f"body:not(.waiting) main[aria-busy={busy}]").wait_for(timeout=0)
         seconds = time.perf_counter() - start
         goal = f"{TARGET:g} s" + " missed" * (seconds > TARGET) if is_view else ""
         print(f"| {name} | {duration(seconds)} | {goal} |", flush=True)
 
-    def views(name: str) -> None:
+    def views(name: str, row: int) -> None:
         for button in page.locator(f"nav button[id^={name.lower()}-]").all()[1:]:
             timed(f"{name}: {button.inner_text()}", button.click)
             if button.inner_text() in ("PCA scores", "Scores"):
-                sample = page.locator("#sample-name")
-                timed(f"{name}: one sample", lambda: sample.select_option(index=len(name)))  # noqa: B023
+                other = partial(page.select_option, "#sample-name", index=row)
+                timed(f"{name}: one sample", other)
 
     print("| click | time | target |\n|---|---|---|")
     timed("uploading and reading", lambda: page.set_input_files("#open", path), False)
     timed("naming the class", lambda: page.click("#class-0"), False)
     timed("Explore: spectra, with the PCA", lambda: page.click("#page-explore"))
     timed("Explore: adding SNV", lambda: page.select_option("#explore-row_treatment", "snv"))
-    views("Explore")
+    views("Explore", 5)
     timed("Model", lambda: page.click("#page-model"))
     timed("the default fit, and its summary", lambda: page.click("#fit"), False)
-    views("Results")
+    views("Results", 6)
+    timed("Model, again", lambda: page.click("#page-model"), False)
+    timed(
+        "choosing permutations", lambda: page.select_option("#model-n_permutations", "4999"), False
+    )
+    page.click("#fit")
+    page.click("#page-results")
+    for name, act in {
+        "Thresholds": lambda: page.click("#results-thresholds"),
+        "another class": lambda: page.select_option("#view-y", index=2),
+    }.items():
+        timed(f"during a long run: {name}", act, busy="true")
+    timed("cancelling", lambda: page.click("#cancel-model"))
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from htmltools import Tag, TagList, tags
 from shiny import App, Inputs, reactive, render, ui
 
-from chemclass.gui.forms import button, notice, tabs
+from chemclass.gui.forms import button, contained, notice, tabs
 from chemclass.gui.pages import data, explore, model, predict, results
 from chemclass.gui.screen import Screen
 from chemclass.gui.wording import spelt
@@ -82,10 +82,7 @@ def layout(screen: Screen) -> TagList:
     bench = screen.bench
     screen.handlers = {}
     name, pages = tabs(screen, "page", PAGES, "pages")
-    try:
-        content = PAGES[name].page(screen)
-    except Exception as error:
-        content = tags.div(notice(spelt(bench.message(error)), level="error"), class_="stack")
+    content = contained(screen, partial(PAGES[name].page, screen))
     for topic in bench.jobs:
         _progress(screen, topic)  # Its button must work between its own layouts too.
     opened = None

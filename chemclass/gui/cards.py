@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from htmltools import Tag, TagChild, tags
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from chemclass.gui.forms import notice, slug
@@ -22,8 +23,9 @@ from chemclass.study import exports
 
 #: Draws on an empty figure. It may give `Marks`, the samples that can be clicked.
 Draw = Callable[[Figure], Any]
-#: Pixels to an inch on the page. The image has twice as many, for dense screens.
+#: Pixels to an inch on the page. For dense screens, an image has more, as far as time allows.
 _INCH = 92
+_MANY_POINTS = 150_000
 #: A figure grows no higher than this, which a small screen shows at once.
 _IN_SIGHT = 480
 MOST_ROWS = 200
@@ -59,7 +61,10 @@ def _picture(draw: Draw, width: int, height: int | None) -> _Picture:
     figure.set_size_inches(width / inch, height / inch)
     for ax in figure.axes:
         ax.spines[["top", "right"]].set_visible(False)
-    figure.savefig(file, dpi=2 * inch, pil_kwargs={"compress_level": 2})
+    points = sum(len(line.get_xydata()) for ax in figure.axes for line in ax.lines)
+    figure.set_dpi(inch * (2 if points < _MANY_POINTS else 1.25))
+    # savefig would go through the figure twice.
+    FigureCanvasAgg(figure).print_png(file, pil_kwargs={"compress_level": 2})
     share, marks = figure.transFigure.inverted().transform, []
     for ax, points in drawn.panels if isinstance(drawn, Marks) else ():
         places = share(ax.transData.transform(points)).round(4).tolist()
@@ -157,7 +162,7 @@ class Cards:
         *below: TagChild,
         size: tuple[int, int | None] = (930, None),
         above: TagChild = None,
-        aside: str = "",
+        aside: TagChild = None,
         pick: Handler | None = None,
         picked: int | None = None,
         brush: Handler | None = None,
@@ -183,7 +188,7 @@ class Cards:
             frame.append(tags.span(class_="ring", style=f"left:{x:.2%};top:{y:.2%}"))
         write = partial(exports.save_drawing, draw, self.statement)
         tools = self._links(title, {"png": "PNG", "svg": "SVG", "pdf": "PDF"}, write)
-        tools.insert(0, tags.span(aside, class_="hint"))
+        tools.insert(0, tags.div(aside, class_="aside hint"))
         return card(title, above, frame, *below, tools=tools)
 
     def table_links(self, title: str, frame: Callable[[], pd.DataFrame]) -> Tag:

@@ -62,6 +62,7 @@ def file_button(
     """Make a button that uploads files. `kind` may hold `multiple`, `webkitdirectory`, `look`."""
     look = kind.pop("look", "")
     events = screen.on(id, lambda key: take(screen.bench.uploads.batch(key)))
+    screen.upload_handlers[id] = screen.handlers[id]
     control = tags.input(events, type="file", class_="visually-hidden", **kind)
     return tags.label(control, text, class_=f"button {look}".strip())
 
@@ -69,6 +70,14 @@ def file_button(
 def notice(*content: TagChild, level: str = "note") -> Tag:
     """Frame a "note", a "caution" or an "error"."""
     return tags.div(*content, class_=f"notice {level}", role="alert" if level == "error" else None)
+
+
+def contained(screen: Screen, view: Callable[[], TagChild]) -> TagChild:
+    """Lay out a view, or else say why not, so that the menus around it still lead away."""
+    try:
+        return view()
+    except Exception as error:
+        return notice(wording.spelt(screen.bench.message(error)), level="error")
 
 
 class Form:

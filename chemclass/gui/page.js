@@ -118,7 +118,10 @@ on("dragover", "html", (_, event) => event.preventDefault());
 on("drop", "html", (_, event) => {
   event.preventDefault();
   const control = document.querySelector("input[data-drop]");
-  if (control) upload(control, [...event.dataTransfer.files]);
+  const hasFolder = [...event.dataTransfer.items].some((item) => item.webkitGetAsEntry()?.isDirectory);
+  if (!control) toast("Drop files on the page Data, or on Predict.");
+  else if (hasFolder) toast("For a folder, use the button “Open a folder”.");
+  else upload(control, [...event.dataTransfer.files]);
 });
 
 function nearest(picture, event) {

@@ -31,6 +31,8 @@ class Screen:
         self.bench, self.predicting = bench, Predicting(bench)
         self.choices: dict[str, Any] = {}
         self.handlers: dict[str, Handler] = {}
+        #: An upload may end after the user has turned to another page.
+        self.upload_handlers: dict[str, Handler] = {}
         self.downloads: dict[str, Callable[[Path], object]] = {}
         self.refusal: tuple[str, Message] | None = None
         self._memory: dict[Any, tuple[Any, Any]] = {}
@@ -48,7 +50,7 @@ class Screen:
         """Act on an event. One that comes from an outdated page is dropped."""
         self.refusal = None
         try:
-            self.handlers.get(id, lambda _: None)(value)
+            (self.upload_handlers | self.handlers).get(id, lambda _: None)(value)
         except Exception as error:
             self.refusal = id, self.bench.message(error)
 

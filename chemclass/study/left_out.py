@@ -56,6 +56,17 @@ class LeftOut:
         rows = tuple(row for row in self.rows if row != item)
         return replace(self, rows=rows, ranges=tuple(r for r in self.ranges if r != item))
 
+    def carried(self, old: Dataset, new: Dataset) -> Self:
+        """Give what still means the same, once the data have been read in another way."""
+        shared = set(old.variables) & set(new.variables)
+        # Equal names may still be other replicates, or the rows of another sheet.
+        before, now = (
+            data.X[:, [name in shared for name in data.variables]] for data in (old, new)
+        )
+        same_rows = bool(shared) and np.array_equal(before, now, equal_nan=True)
+        same_axis = old.variables == new.variables
+        return replace(self, rows=self.rows * same_rows, ranges=self.ranges * same_axis)
+
     def _covers(self, at: np.ndarray) -> np.ndarray:
         low, high = np.reshape(self.ranges, (-1, 2)).T
         return np.asarray(((low <= at[:, None]) & (at[:, None] <= high)).any(axis=1))

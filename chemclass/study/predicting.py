@@ -13,6 +13,7 @@ from chemclass.models.protocol import as_model
 from chemclass.study.data import read_new_samples
 from chemclass.study.jobs import Job
 from chemclass.study.left_out import stored_statement
+from chemclass.study.plan import Run
 from chemclass.study.workbench import Workbench
 
 
@@ -39,7 +40,8 @@ class Predicting:
     def __init__(self, bench: Workbench) -> None:
         self.bench = bench
         self.opened: dict[str, Candidate] = {}
-        self.chosen: str | None = None
+        #: The chosen model's name, and the fit whose results were shown at that time.
+        self._chosen: tuple[str | None, Run | None] = None, None
         self.paths: tuple[str, ...] = ()
         self.options: dict[str, Any] = {}
         self.prediction: Prediction | None = None
@@ -55,9 +57,9 @@ class Predicting:
 
     @property
     def candidate(self) -> Candidate | None:
-        """The chosen model, or else the one whose results were last shown."""
-        found, shown = self.candidates, self.bench.shown
-        names = (self.chosen, shown and f"Model {shown.number}", *found)
+        """The model that was chosen last, here or by turning to its results."""
+        found, shown, (chosen, then) = self.candidates, self.bench.shown, self._chosen
+        names = (chosen if shown is then else None, shown and f"Model {shown.number}", *found)
         return next((found[name] for name in names if name in found), None)
 
     def open_model(self, path: str, from_matlab: Callable[[str], Mapping[str, Any]]) -> None:
@@ -78,12 +80,11 @@ class Predicting:
 
     def change(self, name: str | None = None, paths: tuple[str, ...] = (), **options: Any) -> None:
         """Choose another model, other files or another way to read them."""
-        self.chosen = name or self.chosen
+        self._chosen = (name, self.bench.shown) if name else self._chosen
         self.paths, self.options = paths or self.paths, {} if paths else self.options | options
         candidate, paths, options = self.candidate, self.paths, self.options
         if not (candidate and paths):
             return
-        self.chosen = candidate.name
 
         def predict(job: Job) -> Prediction:
             given = {key: value for key, value in options.items() if value is not None}

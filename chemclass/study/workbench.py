@@ -7,19 +7,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from chemclass.errors import InputError, Message
 from chemclass.inputs import whole_number
 from chemclass.io.outline import Outline, outline
 from chemclass.io.sources import as_paths
-from chemclass.study.comparing import run_comparison
+from chemclass.study.comparing import Ranking, run_comparison
 from chemclass.study.data import Data, Files, Source
 from chemclass.study.demo import Wines
 from chemclass.study.holdout import with_test_set
 from chemclass.study.jobs import Job
 from chemclass.study.left_out import LeftOut
-from chemclass.study.plan import Plan, Reading, Run
+from chemclass.study.plan import Plan, Run
+from chemclass.study.result import Result
 from chemclass.study.run import run_study
 from chemclass.study.settings import Study
 from chemclass.study.uploads import Uploads
@@ -138,8 +137,9 @@ class Workbench:
             return with_test_set(data, *holdout) if holdout else data
 
         def take(job: Job) -> None:
-            left_out = self._still_left_out(job.value, plan.reading)
-            if left_out != self.plan.left_out:
+            before = self.plan.left_out
+            left_out = before.carried(self.data.train, job.value.train) if self.data else before
+            if left_out != before and self.data and self.data.title == job.value.title:
                 self.problems["left_out"] = Message("The data changed: what was left out is back.")
             self.data, self._read_plan = job.value, plan
             self.plan = replace(self.plan, left_out=left_out)
@@ -159,18 +159,6 @@ class Workbench:
         data = source.read(job.report)
         plain: Data = self.uploads.plain(data._replace(notes=[*data.notes, *job.warnings]))
         return plain
-
-    def _still_left_out(self, new: Data, reading: Reading) -> LeftOut:
-        paths = (getattr(r.source, "path", None) for r in (reading, self._read_plan.reading))
-        if self.data is None or len(set(paths)) > 1:
-            return LeftOut()
-        old, left_out = self.data.train, self.plan.left_out
-        # With a test set held out, equal names may still be other replicates.
-        same = np.array_equal(old.ids, new.train.ids) and (
-            not reading.holdout or np.array_equal(old.X, new.train.X, equal_nan=True)
-        )
-        same_axis = old.variables == new.train.variables
-        return LeftOut(left_out.rows * bool(same), left_out.ranges * same_axis)
 
     def open_files(self, paths: tuple[str, ...]) -> None:
         """Start on other data: a table, a folder, or several spectra."""
@@ -213,37 +201,45 @@ class Workbench:
         plan, data, number = self.plan, self.data, self._fitted + 1
         if data is None or not self.settled:
             raise InputError("The data are not read yet: settle the Data page first.")
+        self.start(
+            "model",
+            title,
+            lambda _: work(plan.whole(data.train), plan.left_out.applied(data)),
+            lambda job: keep(Run(number, plan, data, job.value, tuple(job.warnings))),
+        )
 
-        def run(_: Job) -> Any:
-            result = work(plan.whole(data.train), plan.left_out.applied(data))
-            # The study as the command line would state it, which cannot leave samples out.
-            source = Source() if plan.left_out.rows else self.uploads.plain(plan.study.data)
-            study = replace(result.study, data=source)
-            if plan.study.test_size:
-                study = replace(study, test_size=plan.study.test_size, split=plan.study.split)
-            return result._replace(study=study)
-
-        def take(job: Job) -> None:
-            keep(Run(number, plan, data, job.value, tuple(job.warnings)))
-
-        self.start("model", title, run, take)
+    def _stated(self, plan: Plan, study: Study) -> Study:
+        """Give a study as the command line would state it, which cannot leave samples out."""
+        source = Source() if plan.left_out.rows else self.uploads.plain(plan.study.data)
+        split = plan.study.split if plan.study.test_size else study.split
+        return replace(study, data=source, test_size=plan.study.test_size, split=split)
 
     def fit(self) -> None:
         """Start to fit and validate the planned model."""
+        stated = partial(self._stated, self.plan)
+
+        def work(study: Study, data: Data) -> Result:
+            return run_study(study, data)._replace(study=stated(study))
 
         def keep(run: Run) -> None:
             self.fits.append(run)
             self.shown, self._fitted = run, run.number
 
-        self._run("Fitting and validating", run_study, keep)
+        self._run("Fitting and validating", work, keep)
 
     def compare(self, methods: Sequence[str] = ()) -> None:
         """Start to compare methods, by default those that suit the data."""
+        stated = partial(self._stated, self.plan)
+
+        def work(study: Study, data: Data) -> Ranking:
+            ranking = run_comparison(study, data, methods=methods)
+            studies = {name: stated(each) for name, each in ranking.studies.items()}
+            return ranking._replace(study=stated(ranking.study), studies=studies)
 
         def keep(run: Run) -> None:
             self.comparison = run
 
-        self._run("Comparing methods", partial(run_comparison, methods=methods), keep)
+        self._run("Comparing methods", work, keep)
 
     def fit_candidate(self, name: str) -> None:
         """Take on the settings of a row of the comparison, and start to fit it."""

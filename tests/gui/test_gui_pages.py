@@ -248,6 +248,7 @@ def test_a_moved_threshold_gives_the_counted_rates(sitting):
 
 def test_a_compared_candidate_is_fitted_with_what_is_left_out(sitting):
     bench = sitting.bench
+    sitting.send("data-test_size", "0.25")
     bench.leave_out(bench.plan.left_out.with_range(bench.data.train, 1000, 1010))
     sitting.send("page-model")
     sitting.send("mode-compare-methods")
@@ -255,10 +256,31 @@ def test_a_compared_candidate_is_fitted_with_what_is_left_out(sitting):
     sitting.send("compare")
     ranking = bench.comparison.result
     assert f"{ranking.comparison.choice_score.ner:.3f}" in sitting.text
+    assert ranking.fit_command().startswith("chemclass fit oils.csv --y Origin --method knn")
+    assert "--holdout 0.25" in ranking.fit_command()
     place = list(ranking.comparison.models).index("kNN, snv")
     sitting.send(f"fit-{place}")
     assert bench.plan.steps == ("snv",)
     assert bench.shown.result.analysis.model.row_treatment == "range:1012:1118+snv"
+
+
+def test_predictions_are_out_of_date_once_another_model_is_fitted(sitting, oils):
+    sitting.fit("1")
+    sitting.send("page-predict")
+    sitting.upload("open-new", oils)
+    second = sitting.fit("3")
+    sitting.send("page-predict")
+    assert "Out of date" in sitting.text and "classified by Model 1" in sitting.text
+    sitting.send("predict")
+    assert "Out of date" not in sitting.text
+    table = sitting.screen.predicting.prediction.table
+    np.testing.assert_allclose(table["response Crete"], second.training.responses[:, 1])
+
+
+def test_an_upload_counts_even_if_it_ends_on_another_page(blank):
+    blank.send("page-results")
+    blank.screen.handle("open", blank.bench.uploads.store([("oils.csv", io.BytesIO(b"a,b\n1,2"))]))
+    assert blank.bench.files.path.endswith("oils.csv")
 
 
 def test_a_matlab_workspace_predicts_and_is_checked(blank, oils, tmp_path):

@@ -269,7 +269,9 @@ def _problem(form: Form, problem: str, quiet: bool) -> TagChild:
 def _what_was_read(form: Form, data: Data) -> list[TagChild]:
     train, test = data.train, data.test
     samples = len(train.X) if train.groups is None else len(np.unique(train.groups))
-    replicated = f"measurements of {samples} samples" if samples < len(train.X) else "one row each"
+    replicated = (
+        f"measurements of {samples} samples" if samples < len(train.X) else "to fit and to validate"
+    )
     count = "None" if train.y is None else str(len(np.unique(train.y)))
     figures = [
         ("Training samples", f"{len(train.X):,}", replicated),
@@ -301,7 +303,7 @@ def _class_sizes(train: Dataset) -> Tag | None:
         tags.span(
             tags.span(class_="swatch", style=f"background:{class_color(g)}"),
             tags.b(str(name)),
-            tags.span(f" {counted(size, 'row')}", class_="hint"),
+            tags.span(f" ({size})", class_="hint"),
         )
         for g, (name, size) in enumerate(sizes)
     ]

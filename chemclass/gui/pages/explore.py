@@ -9,13 +9,15 @@ from matplotlib.figure import Figure
 
 from chemclass.gui import samples
 from chemclass.gui.cards import Cards, hint, row
-from chemclass.gui.forms import Form, button, notice, tabs
+from chemclass.gui.forms import Form, button, contained, notice, tabs
 from chemclass.gui.pages.data import missing_data
 from chemclass.gui.screen import Screen
 from chemclass.gui.treatment import left_out_chips, treatment_fields
 from chemclass.gui.wording import spelt
 from chemclass.plots import plot_boxes
 from chemclass.plots.overview import plot_missing, plot_spectra, plot_wilks
+from chemclass.study.data import Data
+from chemclass.study.left_out import LeftOut
 from chemclass.study.looking import Look, colourings, has_axis, look_at
 
 _WIDE = 900
@@ -79,7 +81,7 @@ def _content(seen: _Seen) -> TagChild:
     return [
         tags.div(menu, tags.span(class_="grow"), report, class_="tools"),
         tags.div([notice(note) for note in look.notes], class_="notices"),
-        views[name](seen),
+        contained(cards.screen, partial(views[name], seen)),
     ]
 
 
@@ -103,31 +105,31 @@ def _range_fields(screen: Screen) -> TagChild:
     ]
 
 
-def _draw_given(look: Look, figure: Figure) -> None:
-    ax = plot_spectra(look.found.given, look.found.labels, figure)
-    for low, high in look.left_out.ranges:
+def _draw_given(data: Data, left_out: LeftOut, figure: Figure) -> None:
+    train = left_out.applied(data).train
+    ax = plot_spectra(train.table, train.y, figure)
+    for low, high in left_out.ranges:
         ax.axvspan(low, high, color="0.5", alpha=0.25, linewidth=0.8, zorder=3)
 
 
 def _spectra(seen: _Seen) -> TagChild:
     look, cards, _ = seen
-    on_axis = has_axis(look.kept.train)
-    size = _WIDE, 240 if on_axis else 330
-    stages = {"After the treatment": look.found.treated} if cards.screen.bench.plan.steps else {}
-    stages["After treatment and scaling" if stages else "After scaling"] = look.scaled
-    return [
-        cards.figure(
-            "As measured",
-            partial(_draw_given, look),
-            size=size,
-            brush=partial(_leave_out, cards.screen) if on_axis else None,
-            aside="Drag over a range to leave it out." * on_axis,
-        ),
-        [
-            cards.figure(name, partial(plot_spectra, table, look.found.labels), size=size)
-            for name, table in stages.items()
-        ],
-    ]
+    screen, on_axis = cards.screen, has_axis(look.kept.train)
+    size = _WIDE, 222 if on_axis else 330
+    given = cards.figure(
+        "As measured",
+        partial(_draw_given, look.data, look.left_out),
+        size=size,
+        brush=partial(_leave_out, screen) if on_axis else None,
+        aside="Drag over a range to leave it out." if on_axis else None,
+    )
+    title, table, switch = "After scaling", look.scaled, None
+    if screen.bench.plan.steps:
+        stage, switch = tabs(screen, "stage", ["Treated", "Also scaled"], "switch")
+        title = "After the treatment" + " and scaling" * (stage != "Treated")
+        table = look.found.treated if stage == "Treated" else table
+    draw = partial(plot_spectra, table, look.found.labels)
+    return [given, cards.figure(title, draw, size=size, aside=switch)]
 
 
 def _scores(seen: _Seen) -> TagChild:

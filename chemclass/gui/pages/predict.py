@@ -8,7 +8,7 @@ from htmltools import Tag, TagChild, tags
 from chemclass.errors import InputError, Message
 from chemclass.gui import samples
 from chemclass.gui.cards import Cards, empty, hint, tiles
-from chemclass.gui.forms import Form, file_button, notice, tabs
+from chemclass.gui.forms import Form, button, file_button, notice, tabs
 from chemclass.gui.screen import Handler, Screen
 from chemclass.gui.wording import spelt
 from chemclass.io.wording import counted
@@ -91,8 +91,16 @@ def _new_samples(screen: Screen) -> tuple[TagChild, TagChild]:
     ]
     if failed := bench.problems.get("predict"):
         return side, form.failure(failed)
-    if predicting.prediction:
-        return side, _prediction(screen, predicting.prediction)
+    if prediction := predicting.prediction:
+        stale = None
+        if candidate and candidate.model is not prediction.candidate.model:
+            again = button(
+                screen, "predict", f"Classify with {candidate.name}", predicting.change, "quiet"
+            )
+            stale = notice(
+                tags.b("Out of date. "), "Another model is chosen now. ", again, level="caution"
+            )
+        return side, [stale, _prediction(screen, prediction)]
     if candidate is None:
         return side, empty(
             "First choose a model", "Fit one on the Model page, or open a saved one."

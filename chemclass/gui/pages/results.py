@@ -5,7 +5,7 @@ from functools import partial
 from htmltools import Tag, TagChild, tags
 
 from chemclass.gui.cards import empty, hint
-from chemclass.gui.forms import Form, button, link, notice, tabs
+from chemclass.gui.forms import Form, button, contained, link, notice, tabs
 from chemclass.gui.screen import Screen
 from chemclass.gui.views import checks, inside, performance
 from chemclass.gui.views.fit import Fit, settings, stale_notice, title
@@ -25,7 +25,9 @@ def page(screen: Screen) -> Tag:
     runs = {each.number: each for each in bench.fits}
     names = {number: title(each) for number, each in runs.items()}
     choice = Form(screen, "shown").select("model", names, run.number, lambda n: bench.show(runs[n]))
-    content = tags.div(_head(fit), _cautions(fit), views[name](fit), class_="stack")
+    content = tags.div(
+        _head(fit), _cautions(fit), contained(screen, partial(views[name], fit)), class_="stack"
+    )
     # With another id, each view starts at its top.
     work = tags.div(content, class_="work", id=f"view-{list(views).index(name)}")
     return tags.div(tags.aside(choice, menu), work, class_="columns narrow")

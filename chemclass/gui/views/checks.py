@@ -42,18 +42,17 @@ def selection(fit: Fit) -> TagChild:
 
 def r2_q2(fit: Fit) -> TagChild:
     found = fit.analysis.r2_q2
-    return [
-        fit.cards.figure("R² and Q²", found.plot, size=(760, 360)),
-        fit.cards.table("R² and Q² by component", found.summary(), found.to_frame),
-    ]
+    return fit.cards.table("R² and Q²", found.summary(), found.to_frame)
 
 
 def permutation(fit: Fit) -> TagChild:
     bench, test = fit.screen.bench, fit.analysis.permutation
     if test is not None:
+        shares = fit.analysis.r2_q2
         return [
             fit.cards.table("Permutation test", test.summary(), test.to_frame),
             fit.cards.figure("Results by chance", test.plot),
+            fit.cards.figure("R² and Q² by chance", shares.plot) if shares else None,
         ]
 
     def start() -> None:
