@@ -123,8 +123,8 @@ class Allowances:
         if a.shape != b.shape:
             return None
         if name in (*CURVE_FIELDS, "thr", "sn", "sp") and a.ndim and "class" in ours:
-            has_samples = np.bincount(ours["class"])[1:] > 0
-            if len(has_samples) == a.shape[-1] and not has_samples.all():
+            has_samples = np.isin(np.arange(1, a.shape[-1] + 1), ours["class"])
+            if a.shape[-1] == np.max(ours["class"]) and not has_samples.all():
                 reason = "the curves and threshold of a class number without samples are 0/0"
                 return reason, np.where(has_samples, a, b), b
         if name == "a" and np.size(ours.get("m", ())) == np.size(ours.get("M", ())) == a.size:

@@ -31,7 +31,10 @@ def moved_data(arguments: Arguments) -> Iterator[tuple[np.random.Generator, dict
         for size in _SIZES:
             yield rng, {n: _each_apart(X, fixed[n], size, rng) for n, X in tables.items()}
             rate, phase = rng.uniform(1e3, 1e4, 2)
-            yield rng, {n: X + size * X * np.sin(rate * X + phase) for n, X in tables.items()}
+            yield (
+                rng,
+                {n: X + size * X * np.sin(rate * X + phase) * ~fixed[n] for n, X in tables.items()},
+            )
 
 
 def _each_apart(X: Floats, fixed: Bools, size: float, rng: np.random.Generator) -> Floats:

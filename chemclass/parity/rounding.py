@@ -32,7 +32,10 @@ from chemclass.toolbox.structs import Struct
 # A tie falls either way about every other time, so an element that stays put this long has none.
 # Rare outcomes of many ties at once get longer.
 QUIET_TRIALS, MOST_TRIALS = 30, 300
+# A field that follows the data smoothly shows at once whether it moves.
 _FIRST_TRIALS = 6
+_RATES = ("sn", "sp", "er", "ner", "not_ass", "sensitivity", "specificity")
+_JUMPING = (*ASSIGNMENTS, *_RATES, "neighbors", "thr", "prob")
 INPUTS = {"px", "py", "param", "y", "raw_data", "class", "class_classmodelling"}
 _BY_SAMPLE = (*ASSIGNMENTS, "neighbors", "D", "yc", "prob", "distance", "T", "S", "Thot", "Qres")
 
@@ -65,7 +68,8 @@ class _Spread:
     def is_open(self, n_tried: int) -> bool:
         """Tell whether more trials could excuse more. A range shows sooner than a rare class."""
         patience = MOST_TRIALS if self.name in ASSIGNMENTS else 2 * QUIET_TRIALS
-        limits = np.where(self.has_moved, patience, QUIET_TRIALS)
+        quiet = QUIET_TRIALS if self.name in _JUMPING else _FIRST_TRIALS
+        limits = np.where(self.has_moved, patience, quiet)
         return bool((~self.is_reached & (n_tried < limits)).any())
 
     @property
@@ -89,7 +93,7 @@ class _Spread:
             # Noise divided by noise has no correct digit, and may be anything, NaN included.
             is_noise = width > 0.5 * np.fmax(np.abs(self.low), np.abs(self.high))
         is_noise &= (self.changes > 0.45 * self.n_trials) & (self.n_trials >= QUIET_TRIALS)
-        is_noise &= self.name not in ("sn", "sp", "er", "ner", "sensitivity", "specificity")
+        is_noise &= self.name not in _RATES
         reached: Bools = self.met | is_near | is_noise
         return reached
 
