@@ -44,9 +44,14 @@ def ikpls_fit(X, Y, count, scaled=True):
     return model
 
 
+def membership(y):
+    """Give the 0/1 table; one column serves for two classes, and is quicker."""
+    return np.eye(y.max() + 1)[y, int(y.max() == 1) :]
+
+
 def ikpls_search(X, y):
     """One repeat of double validation: the other outer folds are the inner ones."""
-    Y, numbers = np.eye(y.max() + 1)[y], np.arange(len(y)) % FOLDS
+    Y, numbers = membership(y), np.arange(len(y)) % FOLDS
     best = [(np.inf,)] * FOLDS
     for treat, scaled in product(TREATMENTS.values(), (False, True)):
         treated = treat(X)
@@ -55,7 +60,8 @@ def ikpls_search(X, y):
             for inner in set(range(FOLDS)) - {outer}:
                 train, test = (numbers != outer) & (numbers != inner), numbers == inner
                 responses = ikpls_fit(treated[train], Y[train], 20, scaled).predict(treated[test])
-                wrong += (responses.argmax(axis=-1) != y[test]).sum(axis=1)
+                assigned = responses.argmax(axis=-1) if y.max() > 1 else responses[..., 0] > 0.5
+                wrong += (assigned != y[test]).sum(axis=1)
             if wrong.min() < best[outer][0]:
                 best[outer] = wrong.min(), treated, scaled, int(wrong.argmin()) + 1
     for outer, (_, treated, scaled, count) in enumerate(best):
@@ -80,7 +86,7 @@ def grid_search_part(X, y):
 def searches():
     """The peers repeat the same work in each repeat, so one is timed and multiplied."""
     rows = []
-    for n, p, n_classes in ((200, 2_000, 4), (200, 2_000, 2), (60, 400, 3), (600, 2_000, 3)):
+    for n, p, n_classes in ((200, 2_000, 4), (200, 2_000, 2), (60, 400, 3), (500, 1_000, 3)):
         X, y = spectra(n, p, n_classes)
         ours = partial(cc.double_cross_validate, cc.PLSDA(), X, y, grid=GRID, max_components=20)
         jobs = {repeats: partial(ours, n_repeats=repeats) for repeats in (1, 5)}
@@ -132,11 +138,10 @@ def ikpls_cars(X, Y, _):
 def selectors():
     print_header("the same as a loop over ikpls")
     rivals = (cc.steps.IntervalPLS(), ikpls_ipls, 5), (cc.steps.CARS(), ikpls_cars, 2)
-    shapes = (200, 1_000, 2), (200, 1_000, 4), (60, 400, 3), (600, 2_000, 2)
+    shapes = (200, 1_000, 2), (200, 1_000, 4), (60, 400, 3), (500, 1_000, 2)
     for (step, loop, target), (n, p, n_classes) in product(rivals, shapes):
         X, y = spectra(n, p, n_classes)
-        # One column serves for two classes, and is quicker.
-        peer = partial(loop, X, np.eye(n_classes)[y, int(n_classes == 2) :], step.fit(X, y))
+        peer = partial(loop, X, membership(y), step.fit(X, y))
         times = best_times({"ours": partial(step.fit, X, y), "peer": peer}, budget=0.1)
         job = f"{step.short_name}, {n:,} × {p:,}, {n_classes} classes"
         print_row(job, times["ours"], times["peer"], target if n == 200 else None)
@@ -155,7 +160,7 @@ def fits():
 def memory():
     """The bound is three times X, which is itself not in the peak, plus 500 MB."""
     print("\n| job | X | peak |\n|---|---|---|")
-    X, y = spectra(400, 50_000, 2)
+    X, y = spectra(400, 30_000, 2)
     grid = GRID | {"row_treatment": ["snv+savgol:15:2:1", "msc", "snv+vip"]}
     search = partial(cc.double_cross_validate, cc.PLSDA(), X, y, 3, n_repeats=1, max_components=5)
     measure("double validation of 6 settings, with MSC and VIP", X, partial(search, grid=grid))

@@ -212,12 +212,12 @@ class PLSDA(
     @cached_property
     def class_sizes_(self) -> Ints:
         """The training rows of each class; a model file of version 1 only implies them."""
-        n, (member_mean, _, other_mean, _) = len(self.x_scores_), self.normal_curves_
-        # The mean response lies between those of members and others, as their shares dictate.
-        above = self.y_loadings_ @ self.x_scores_.mean(axis=0) - other_mean
-        shares = ratio_or_zero(above, member_mean - other_mean)
-        shares = self.response_shift_ if self.response_shift_.any() else shares
-        sizes: Ints = np.rint(n * shares).astype(np.intp)
+        n, shift = len(self.x_scores_), self.response_shift_
+        # The sum of a class's responses over its members equals their sum of squares over all.
+        totals = np.square(self.y_loadings_) @ self._score_squares
+        found = n * shift if shift.any() else ratio_or_zero(totals, self.normal_curves_[0])
+        sizes: Ints = np.rint(found).astype(np.intp)
+        # A class whose responses are all 0 gets the rows that are left.
         return np.where(sizes > 0, sizes, (n - sizes.sum()) // max(1, np.sum(sizes <= 0)))
 
     @cached_property
@@ -253,6 +253,9 @@ class PLSDA(
         training = self._curves, self.response_shift_[:, None], self.thresholds_[:, None]
         discriminant = self._discriminant_ if self.assignment == "lda" else None
         return self._rules[self.assignment](responses, Calibration(*training, discriminant))
+
+    def _cuts(self) -> Floats | None:
+        return None if self.assignment == "lda" else self.thresholds_
 
     def _preference(self, responses: Floats) -> Floats:
         return log_odds(responses, self._curves)
@@ -354,7 +357,8 @@ class PLSDA(
         n, gains = len(self.x_scores_), self._y_squares
         of_means = np.square(self.class_sizes_).sum() / n
         # Without centring, the model must first fit Y's means, which earns it nothing.
-        gains[0] -= 0 if self.response_shift_.any() else of_means
+        centred = unit_shift(self.class_sizes_[:, None], self._curves).any()
+        gains[0] -= 0 if centred else of_means
         return gains / float(n - of_means)
 
     @property

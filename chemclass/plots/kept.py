@@ -57,7 +57,7 @@ def plot_kept(kept: "KeptVariables", ax: AxLike = None, X: ArrayLike | None = No
         panel.xaxis.set_major_formatter(PercentFormatter(1))
     name_values(panel, axis, f"Kept in this share of {len(kept.by_fold)} folds")
     if legend:
-        place = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
+        place: Any = {"loc": "lower center", "bbox_to_anchor": (0.5, 1), "borderaxespad": 0.2}
         panel.legend(handles=legend, ncols=3, frameon=False, fontsize="small", **place)
     return panel
 

@@ -28,17 +28,17 @@ ENTRIES = {
             The scaling of the selector's own PLS models. In a `row_treatment` None takes the
             model's, always with centring; elsewhere it means "auto".
         max_components : int, default=None
-            The most components to try: by default 10, or two for each class if that is more.
+            The most components to try: by default two for each class, but from 10 to 30.
         cv : int, default=5
-            The number of stratified inner folds. With as many as there are samples, each sample
-            is left out in turn.
+            The number of stratified inner folds, up to 1000. With as many as there are samples,
+            each sample is left out in turn.
         random_state : int or None, default=0
             The seed of the folds, and of whatever else is drawn at random.""",
     "kept": """
         kept_ : ndarray of shape (n_kept,)
             The columns that are kept, counted from 0. `get_feature_names_out()` names them.""",
 }
-_MOST_COMPONENTS = 1000
+_MOST_COMPONENTS = _MOST_FOLDS = 1000
 _MOST_REMEMBERED_BYTES = 100_000_000
 _memory = ContextVar[dict[Any, dict[str, Any]] | None]("selections", default=None)
 
@@ -73,7 +73,7 @@ class Selector(Step):
             check_option("scaling", self.scaling, CENTRING)
         if self.max_components is not None:
             inputs.whole_number("max_components", self.max_components, most=_MOST_COMPONENTS)
-        inputs.whole_number("cv", self.cv, least=2)
+        inputs.whole_number("cv", self.cv, least=2, most=_MOST_FOLDS)
 
     def _check_count(self, most: float = np.inf) -> None:
         """Check the number that follows the short name."""
@@ -105,7 +105,7 @@ class Selector(Step):
             arrays = [np.ascontiguousarray(a) for a in (X, codes, context.groups) if a is not None]
             key = type(self), str(vars(self)), *(hashlib.sha256(a.data).digest() for a in arrays)
             if key in memory:
-                vars(self).update(memory[key])
+                self.__dict__ = dict(memory[key])
                 return
         self.kept_ = np.sort(self._select(X, codes, context.groups))
         if memory is not None and 16 * X.shape[1] * len(memory) < _MOST_REMEMBERED_BYTES:
@@ -119,7 +119,7 @@ class Selector(Step):
         rng: np.random.Generator,
         samples: Sequence[Fold] = (),
     ) -> Subsets:
-        depth = self.max_components or max(10, 2 * (int(codes.max()) + 1))
+        depth = self.max_components or int(np.clip(2 * (codes.max() + 1), 10, 30))
         folds = self._folds(codes, groups, self.cv, rng)
         return Subsets(X, codes, folds, self.scaling or "auto", depth, samples)
 

@@ -120,6 +120,13 @@ def test_one_tall_fit_has_the_vectors_of_plain_nipals(kind, defect, monkeypatch)
         np.testing.assert_allclose(ours, theirs, atol=1e-8 * np.abs(theirs).max())
 
 
+def test_a_tall_fit_goes_on_with_principal_components_once_y_has_nothing_to_gain():
+    X, codes = plain.labelled_noise(2100, 8, 2, seed=1)
+    X = np.linalg.qr(X - X.mean(axis=0))[0]
+    T = pls_fit.fit_pls(X, Scaling.learn(X, "cent"), codes, 2, 3).T
+    np.testing.assert_allclose(T.T @ T, np.eye(3), atol=1e-9)
+
+
 def test_the_robust_centre_is_the_median_of_five_rows():
     X = np.random.default_rng(0).normal(size=(9, 1000))
     assert (robust_centre(X) == np.median(X[::2], axis=0)).all()

@@ -100,6 +100,7 @@ def test_lda_finds_the_middle_class_that_the_responses_mask():
         for rule in ("lda", "bayes")
     }
     assert right["lda"] == 1
+    assert cc.evaluate(cc.PLSDA(2, assignment="lda").fit(X, y), X, y).thresholds is None
     assert right["bayes"] < 0.6
 
 
@@ -137,8 +138,8 @@ def test_r2_equals_scikit_learns():
 @pytest.mark.parametrize("kind", SCALINGS)
 def test_a_model_saved_without_its_class_sizes_recovers_them(kind):
     X = WINE * (CULTIVAR != 1)[:, None]
-    for table in (WINE, X):
-        model = cc.PLSDA(2, kind).fit(table, CULTIVAR)
+    for table, count in ((WINE, 1), (WINE, 2), (X, 2)):
+        model = cc.PLSDA(count, kind).fit(table, CULTIVAR)
         del model.class_sizes_
         assert model.class_sizes_.tolist() == [59, 71, 48]
 

@@ -65,7 +65,7 @@ def test_the_errors_of_subsets_are_those_of_a_refit_loop(seed, kind, n_classes):
     assert_allclose(*(np.linalg.norm(b, axis=0) for b in (coefficients, model.coef_)), rtol=1e-7)
 
 
-@pytest.mark.parametrize("offset", [0, 1e5])
+@pytest.mark.parametrize("offset", [0, 1e9])
 def test_components_beyond_the_rank_change_no_error(offset):
     amounts, y = plain.labelled_noise(30, 3, 3, seed=0)
     X = amounts @ np.random.default_rng(1).normal(size=(3, 20)) + offset

@@ -114,7 +114,7 @@ class _Job:
             self._compress()
 
     def _is_wide(self) -> bool:
-        return self.X.shape[1] > 2 * len(self.X) + self.depth
+        return len(self.X.T) > 2 * len(self.X) + self.depth
 
     def _compress(self) -> None:
         """Centring keeps the distances between rows, so one square factor serves all folds."""

@@ -135,7 +135,8 @@ class Subsets:
             residuals -= t[:, None] * q.take(folds, axis=2)
             squares.append(np.vecdot(flat := residuals.reshape(len(t), -1), flat))
         squares += squares[-1:] * (self.depth - len(squares))
-        return np.sqrt(np.transpose(squares) / (self.n_classes * len(rows)))
+        errors: Floats = np.sqrt(np.transpose(squares) / (self.n_classes * len(rows)))
+        return errors
 
 
 def _converged(
