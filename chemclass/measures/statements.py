@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from chemclass.errors import Argument, Message
 from chemclass.measures.class_param import ClassParam
 from chemclass.measures.display import format_interval, format_number
 from chemclass.measures.intervals import INDEPENDENT, Widening
@@ -48,6 +49,14 @@ def chance_verdict(measures: ClassParam, roc: Callable[[], Roc]) -> str:
         f"no better than chance: NER{counted} is {format_number(strict.ner)} (95% interval "
         f"{format_interval(low, high)}), and guessing gives {format_number(chance)}."
     )
-    if np.all(roc().auc_interval(warn=False).low[occurs] > 0.5):
+    areas = roc().auc_interval(warn=False)
+    if np.all(areas.high[occurs] < 0.5):
+        return Message(
+            f"This result is {figures} It is even worse, as when paired samples are split across ",
+            "the folds. If yours are paired, name the pairs with ",
+            Argument("groups"),
+            ".",
+        )
+    if np.all(areas.low[occurs] > 0.5):
         return f"The assignments are {figures} The AUC is above chance: check the thresholds."
     return f"This result is {figures}"

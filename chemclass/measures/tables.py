@@ -141,8 +141,11 @@ def short_table(measures: "ClassParam") -> Summary:
     return Summary(heading(measures), header, rows, notes)
 
 
-def one_class_table(measures: "ClassParam", with_interval: bool) -> Summary:
-    """Say what can be said where all samples are of one class: how many were assigned to it."""
+def one_class_table(measures: "ClassParam", with_interval: bool, known: bool) -> Summary:
+    """Say what can be said where all samples are of one class: how many were assigned to it.
+
+    Unless the class is `known` to the model, it can at best leave them unassigned.
+    """
     g, (title, header, rows, _) = int(measures.conf_mat.any(axis=1).argmax()), short_table(measures)
     strict, names, counts = measures.strict(), measures.classes.tolist(), measures.mean_conf_mat[g]
     low, high = strict.intervals().sensitivity
@@ -162,6 +165,9 @@ def one_class_table(measures: "ClassParam", with_interval: bool) -> Summary:
         f"{verb} {share}, a {rate} of {format_number(strict.sensitivity[g])}{interval}.",
         lacking,
     ]
+    if not known:
+        left = f"{format_count(counts[-1])} of {counts.sum():.0f}"
+        notes = [f"The model never saw {names[g]}, and rightly left {left} unassigned."]
     notes += [_MEANS] * measures.is_repeated
     width = len(names) + 2
     return Summary(title.partition(" (")[0], header[:width], [rows[g][:width]], notes)

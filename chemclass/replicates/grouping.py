@@ -1,5 +1,6 @@
 """All that keeps rows together, joined into one set of groups."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,14 @@ from chemclass.algebra.arrays import Ints
 from chemclass.errors import Argument, InputError
 from chemclass.inputs import group_codes
 from chemclass.replicates.copies import copy_codes, equal_by_chance
-from chemclass.replicates.names import are_ids, n_groups, named_replicates, same_names, sample_names
+from chemclass.replicates.names import (
+    are_ids,
+    borne_out_ids,
+    n_groups,
+    named_replicates,
+    same_names,
+    sample_names,
+)
 
 UNGROUPED = "none"
 
@@ -45,7 +53,7 @@ def find_replicates(
     table = as_numbers(X if values is None else values)
     joined = given = group_codes(groups, len(table))
     found = []
-    for reason, links in _links(sample_names(X), table, codes, given):
+    for reason, links in _links(X, table, codes, given):
         before = len(table) if joined is None else joined.max() + 1
         merged = _merged(joined, links)
         if merged.max() + 1 < before:
@@ -54,17 +62,31 @@ def find_replicates(
     return Replicates(joined, given, tuple(found))
 
 
+def evident_groups(names: Sequence[str], X: Any, codes: Ints) -> Ints | None:
+    """Give the groups that some names suggest and the rows bear out, whatever their classes.
+
+    The names may recur, as a patient's does, or share a stem, as W1_a and W1_b do.
+    """
+    table, texts = as_numbers(X), tuple(names)
+    links = named_replicates(texts, table, codes)
+    links = borne_out_ids(texts, table, codes) if links is None else links
+    return None if links is None else _merged(None, links)
+
+
 def _links(
-    names: tuple[str, ...] | None, table: NDArray[Any], codes: Ints | None, given: Ints | None
+    X: Any, table: NDArray[Any], codes: Ints | None, given: Ints | None
 ) -> list[tuple[str, Ints]]:
     """Give each reason to keep rows together, with the first row of each row's set."""
     links = []
-    if names is not None:
+    if (names := sample_names(X)) is not None:
         codes = np.zeros(len(table), np.intp) if codes is None else codes
         ids = same_names(names)
         # Groups that span several names are the caller's own account of what belongs together.
         if given is None or np.array_equal(ids, ids[np.unique(given, return_index=True)[1]][given]):
-            if n_groups(ids) < len(ids) and are_ids(ids, codes):
+            # Joining tables also repeats row numbers, so those count only if the rows agree.
+            doubtful = X.index.name is None and X.index.dtype.kind in "iuf"
+            recur = n_groups(ids) < len(ids) and are_ids(ids, codes)
+            if recur and not (doubtful and borne_out_ids(names, table, codes) is None):
                 links.append(("rows with the same id", ids))
             if (stems := named_replicates(names, table, codes)) is not None:
                 row = int((ids[stems] != ids).argmax())

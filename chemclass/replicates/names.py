@@ -28,7 +28,7 @@ _PAIRS = 48
 def sample_names(X: Any) -> tuple[str, ...] | None:
     """Give a DataFrame's index as text, unless it only counts rows. A gap is an empty name."""
     index = X.index if hasattr(X, "iloc") else None
-    if index is None or (index.dtype.kind in "iuf" and (index.name is None or index.is_unique)):
+    if index is None or (index.dtype.kind in "iuf" and index.is_unique):
         return None
     names = index.tolist()
     if index.nlevels > 1:
@@ -76,6 +76,10 @@ def are_ids(groups: Ints, codes: Ints) -> bool:
 def _stems(names: tuple[str, ...]) -> list[tuple[Ints, bool]]:
     """Give each way to group by a part of the names, and whether that part holds a number."""
     words = [tuple(_WORD.findall(name.casefold())) for name in names]
+    # Words that begin or end every name, such as a project's or a method's, tell nothing.
+    for end, rest in ((0, np.s_[1:]), (-1, np.s_[:-1])):
+        while min(map(len, words)) > 2 and len({name[end] for name in words}) == 1:
+            words = [name[rest] for name in words]
     longest, n_names = max(map(len, words)), len(set(words))
     found = {}
     for part in {range(longest)[part]: part for part in _STEMS}.values():
@@ -101,6 +105,15 @@ def named_replicates(names: tuple[str, ...], table: NDArray[Any], codes: Ints) -
         if nests and _borne_out(groups, found, table, codes):
             found = groups
     return None if found is ids else found
+
+
+def borne_out_ids(names: tuple[str, ...], table: NDArray[Any], codes: Ints) -> Ints | None:
+    """Give the groups of a recurring name, if they are small and their rows are close."""
+    ids = same_names(names)
+    small = np.median(np.bincount(ids)[ids]) <= max(_FEW, codes.max() + 1)
+    if n_groups(ids) == len(ids) or not (small and are_ids(ids, codes)):
+        return None
+    return ids if _borne_out(ids, np.arange(len(ids)), table, codes) else None
 
 
 def _plausible(groups: Ints, codes: Ints, with_number: bool) -> Ints | None:

@@ -1,7 +1,7 @@
 """The whole job in one call: choose, fit, validate, test."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -17,7 +17,6 @@ from chemclass.models.plsda import PLSDA
 from chemclass.models.protocol import adapt
 from chemclass.plots import plot_roc
 from chemclass.plots.style import AxesArray, AxesLike
-from chemclass.study.screening import separator_notes
 from chemclass.validation.double import double_cross_validate
 from chemclass.validation.evaluate import cross_validate, evaluate
 from chemclass.validation.evaluation import Evaluation
@@ -276,7 +275,6 @@ def analyse(
     else:
         selection, fitted = search.fit(X, y, groups).selection_, search.best_estimator_
         validation = double_cross_validate(model, X, y, **shared)
-    validation = replace(validation, notes=(*validation.notes, *separator_notes(X, y)))
     if y_test is not None:
         test = evaluate(fitted, X_test, y_test, groups_test, kind="test")
         copied = copied_rows(np.atleast_2d(X_test), X)

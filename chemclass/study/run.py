@@ -61,7 +61,8 @@ def study_data(study: Study, data: Data | None = None) -> Data:
         source = replace(source, allow_missing=True)
     data = data or source.read()
     if study.test_size is not None:
-        return with_test_set(data, study.test_size, study.split, study.random_state)
+        groups = study_groups(study, data.train)
+        return with_test_set(data, study.test_size, study.split, study.random_state, groups)
     if study.split != "random":
         raise InputError(
             Argument("split"), " needs the test set's share: give ", Argument("test_size"), "."

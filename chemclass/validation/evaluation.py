@@ -1,7 +1,6 @@
 """The one result type for training, cross-validated and test predictions."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from numbers import Real
@@ -25,11 +24,13 @@ from chemclass.measures import (
 )
 from chemclass.measures.counts import ratio
 from chemclass.measures.design import Design, DesignedClassParam
+from chemclass.measures.display import name_classes
 from chemclass.measures.entries import with_entries
 from chemclass.measures.intervals import INDEPENDENT, Widening, cross_validation_widening
 from chemclass.measures.statements import chance_verdict, interval_method
 from chemclass.measures.tables import one_class_table
 from chemclass.models.predictions import Predictions
+from chemclass.validation.cautions import Notes
 from chemclass.validation.grid import shown
 from chemclass.validation.kept import KeptVariables
 from chemclass.validation.statistics import STATISTICS, Tally, squared_errors, total_squares
@@ -46,20 +47,6 @@ _SOURCES = {
     "double cross-validation": "double cross-validated",
     "test": "test",
 }
-
-
-class _Notes:
-    """A field of sentences. Functions among them give more, and run at the first reading."""
-
-    def __set__(self, result: Any, notes: Iterable[str | Callable[[], Iterable[str]]]) -> None:
-        vars(result)["notes"] = tuple(notes)
-
-    def __get__(self, result: Any, owner: Any = None) -> tuple[str, ...]:
-        if result is None:
-            return ()
-        parts = (note() if callable(note) else [note] for note in vars(result)["notes"])
-        vars(result)["notes"] = notes = tuple(note for part in parts for note in part)
-        return notes
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -132,7 +119,7 @@ class Evaluation(Printed):
     parameter: str | None = None
     chosen: NDArray[Any] | None = None
     chosen_params: tuple[dict[str, Any], ...] = ()
-    notes: _Notes = _Notes()
+    notes: Notes = Notes()  # noqa: RUF009
     kept: KeptVariables | None = None
     training_share: float = 1.0
     far_outside: Bools | None = None
@@ -292,14 +279,35 @@ class Evaluation(Printed):
     def summary(self) -> Summary:
         """Give the printout as a table of strings."""
         if self.true_codes.min() == self.true_codes.max():
-            table = one_class_table(self.class_param, with_interval=self.kind != "training")
+            known = not np.isnan(self.responses[:, self.true_codes[0]]).all()
+            table = one_class_table(self.class_param, self.kind != "training", known)
         else:
             table = self.class_param.summary()
             areas = zip(table.rows, map(format_number, self.auc), strict=True)
             table = table._replace(header=[*table.header, "AUC"], rows=[[*r, a] for r, a in areas])
         title = self.kind.capitalize() + (f": {self.method}" if self.method else "")
-        notes = [*table.notes, self._far_note(), self.verdict, *self._choices(), *self.notes]
+        notes = [
+            *table.notes,
+            self._far_note(),
+            self._rule_note(),
+            self.verdict,
+            *self._choices(),
+            *self.notes,
+        ]
         return table._replace(title=f"{title}\n{table.title}", notes=list(filter(None, notes)))
+
+    def _rule_note(self) -> str:
+        """Explain an AUC that is lower than the class's own decisions show to be possible."""
+        member, accepted = self._member, self.accepted.T
+        rates = [
+            ratio((side & (accepted == member)).sum(1), side.sum(1)) for side in (member, ~member)
+        ]
+        if not (beaten := np.mean(rates, axis=0) > np.maximum(self.auc, 0.7) + 0.05).any():
+            return ""
+        return (
+            f"The AUC of {name_classes(self.classes[beaten])} understates the model: it is of one "
+            f"{self.response_name} alone, while the rule weighs those of all classes."
+        )
 
     def _far_note(self) -> str:
         if self.far_outside is None or not self.far_outside.any():

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from chemclass.study.screening import separator_notes
+import chemclass as cc
 from chemclass.validation.separators import outcome_columns, separating
 
 CODES = np.arange(40) % 2
@@ -55,3 +55,7 @@ def test_any_other_separator_is_named():
     assert "perfectly: 'Wax'. If" in note
     (note,) = separator_notes(NOISE[:4] + 9 * CODES[:4, None], CODES[:4])
     assert "column 5, or any of 3 more. With so few samples, chance" in note
+
+
+def separator_notes(X, y):
+    return cc.cross_validate(cc.KNN(1), X, y, 2).notes

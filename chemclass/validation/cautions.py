@@ -1,25 +1,45 @@
-"""What a study says, beside its result, about variables that give the class away."""
+"""What is said beside a validation about data that would flatter it."""
 
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.special import gammaln
 
 from chemclass.errors import Argument, Message
-from chemclass.inputs import shape_of, variable_names
-from chemclass.measures import encode_labels
+from chemclass.replicates import neighbour_check
 from chemclass.replicates.grouping import as_numbers
+from chemclass.validation.data import Data
 from chemclass.validation.separators import separating
 
 _MOST_NAMED = 5
 
 
-def separator_notes(X: Any, y: ArrayLike | None) -> tuple[str, ...]:
+class Notes:
+    """A field of sentences. Functions among them give more, and run at the first reading."""
+
+    def __set__(self, result: Any, notes: Iterable[str | Callable[[], Iterable[str]]]) -> None:
+        vars(result)["notes"] = tuple(notes)
+
+    def __get__(self, result: Any, owner: Any = None) -> tuple[str, ...]:
+        if result is None:
+            return ()
+        parts = (note() if callable(note) else [note] for note in vars(result)["notes"])
+        vars(result)["notes"] = notes = tuple(note for part in parts for note in part)
+        return notes
+
+
+def near_copy_notes(data: Data) -> tuple[Any, ...]:
+    """Give the check for unnamed replicates, for `Notes`, unless the caller spoke of groups."""
+    unstated = data.given is None and not data.ungrouped
+    return (neighbour_check(data.X, data.codes, data.units),) if unstated else ()
+
+
+def separator_notes(data: Data) -> tuple[str, ...]:
     """Name the variables that separate the classes perfectly, if there are any."""
-    if y is None or len(shape_of(X)) != 2 or hasattr(X, "tocsr"):
+    if len(data.X.shape) != 2 or hasattr(data.X, "tocsr"):
         return ()
-    names, codes, X = variable_names(X), encode_labels(y)[1], as_numbers(X)
+    names, codes, X = data.names, data.codes, as_numbers(data.X)
     columns = separating(X, codes).tolist()
     if not columns:
         return ()
