@@ -12,8 +12,8 @@ from chemclass.algebra.arrays import Floats, Ints
 
 def group_means(X: Floats, codes: Ints) -> Floats:
     """Give the mean of the rows with each code, as codes × variables; every code must occur."""
-    sums: Floats = csr_array((np.ones(len(X)), (codes, np.arange(len(X))))) @ X
-    return sums / np.bincount(codes)[:, None]
+    sums = csr_array((np.ones(len(X)), (codes, np.arange(len(X))))) @ X
+    return np.asarray(sums) / np.bincount(codes)[:, None]
 
 
 def wilks_lambda(X: Floats, codes: Ints) -> Floats:
@@ -22,7 +22,8 @@ def wilks_lambda(X: Floats, codes: Ints) -> Floats:
     X = X - X[0]
     within, total = X - group_means(X, codes)[codes], X - X.mean(axis=0)
     squares, total = (np.einsum("ij,ij->j", part, part) for part in (within, total))
-    return np.minimum(squares / np.where(total > 0, total, np.nan), 1.0)
+    lambdas: Floats = np.minimum(squares / np.where(total > 0, total, np.nan), 1.0)
+    return lambdas
 
 
 class Univariate(NamedTuple):
