@@ -1,4 +1,5 @@
 import numpy as np
+import plain
 import pytest
 from recorded import close, results, signs, table
 from sklearn.utils.estimator_checks import parametrize_with_checks
@@ -101,6 +102,18 @@ def test_copies_of_a_variable_are_kept_together_and_constants_never():
     X = X.assign(copy=3 * X[best], constant=0.1)
     assert sorted(SparsePLSDA(1, 1).fit(X, y).selected_[0]) == sorted([best, "copy"])
     assert not SparsePLSDA(keep=None).fit(X, y).support_[-1]
+
+
+def test_no_component_is_made_of_rounding_error():
+    X, y = table("two")
+    mixtures = X.iloc[:, :2] @ np.random.default_rng(0).normal(size=(2, 9))
+    with pytest.raises(UnsuitableError, match="at most 2"):
+        SparsePLSDA(3, 4).fit(mixtures, y)
+
+
+def test_scores_stay_orthogonal_on_nearly_noiseless_spectra():
+    X, y = plain.spectra(40, 80, 2, 0, 1e-7, n_peaks=3)
+    close(np.corrcoef(SparsePLSDA(8, 5, "cent").fit(X, y).x_scores_.T), np.eye(8), 1e-12)
 
 
 def test_bad_settings_are_named():

@@ -35,6 +35,11 @@ def test_ordinary_data_rarely_show_an_outlier():
     assert sum(len(explore(samples(seed=seed)).outliers) > 0 for seed in range(40)) <= 3
 
 
+def test_rounding_error_makes_no_outlier():
+    X = samples(p=2) @ np.random.default_rng(0).normal(size=(2, 3))
+    assert all(explore(X * k, n_components=2).outliers.empty for k in (1, 3, 7))
+
+
 def test_wilks_lambda_is_the_toolbox_s_and_skips_samples_without_class():
     X, y = table("three")
     lambdas, numbers = toolbox.wilks_lambda(X[5:], np.unique(y[5:], return_inverse=True)[1] + 1)
