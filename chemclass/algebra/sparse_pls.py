@@ -9,6 +9,8 @@ from chemclass.algebra.pls import Pls
 
 # The passes end when the squared change of the weights falls below this.
 _STOP = 1e-18
+# Below this one, the passes only creep towards their end.
+_SETTLED = 1e-7
 _MOST_PASSES = 500
 
 
@@ -60,13 +62,18 @@ def _weights(M: Floats, keep: Ints) -> Floats:
     if M.shape[1] == 1:
         return _shrunk(M[:, 0], keep)
     w = _shrunk(np.vecmat(np.linalg.eigh(M @ M.mT)[1][..., -1], M), keep)
-    found, moving = w.copy(), np.arange(len(M))
-    for _ in range(_MOST_PASSES):
-        before, w = w, _shrunk(np.vecmat(np.matvec(M, w), M), keep)
-        before -= w
-        found[moving] = w
-        if not (goes_on := np.vecdot(before, before) > _STOP).all():
-            moving, M, w, keep = (part[goes_on] for part in (moving, M, w, keep))
+    found, moving, step = w.copy(), np.arange(len(M)), np.zeros_like(w)
+    for turn in range(_MOST_PASSES):
+        before, w = w, _shrunk((w[:, None] @ M.mT @ M)[:, 0], keep)
+        last, step = step, w - before
+        found[moving], change = w, np.vecdot(step, step)
+        if turn % 4 == 3:
+            # Near the end each step is a steady share of the last, so their sum is known (Aitken).
+            share = ratio_or_zero(np.vecdot(step, last), np.vecdot(last, last))
+            share *= (change < _SETTLED) & (share < 0.999)
+            w += step * (share / (1 - share))[:, None]
+        if not (goes_on := change > _STOP).all():
+            moving, M, w, keep, step = (part[goes_on] for part in (moving, M, w, keep, step))
             if not len(moving):
                 break
     return found
@@ -74,15 +81,16 @@ def _weights(M: Floats, keep: Ints) -> Floats:
 
 def _shrunk(z: Floats, keep: Ints) -> Floats:
     """Soft-threshold each row by the largest value that is not kept, and give it length 1."""
-    rising, rows = np.sort(np.abs(z), axis=1), np.arange(len(z))
+    rising, rows = np.abs(z), np.arange(len(z))
+    rising.sort(axis=1)
     # Copies of a variable are kept or dropped together.
-    dropped = (rising < (1 - 1e-12) * rising[rows, -keep, None]).sum(axis=1)
+    dropped = (rising >= (1 - 1e-12) * rising[rows, -keep, None]).argmax(axis=1)
     cut = (rising[rows, dropped - 1] * (dropped > 0))[:, None]
-    return _unit(z - np.minimum(np.maximum(z, -cut), cut))
+    return _unit(z - z.clip(-cut, cut))
 
 
 def _unit(vectors: Floats) -> Floats:
-    return ratio_or_zero(vectors, np.sqrt(np.vecdot(vectors, vectors))[..., None])
+    return vectors * ratio_or_zero(1.0, np.sqrt(np.vecdot(vectors, vectors)))[..., None]
 
 
 def completed(found: Sparse, X: Floats, member: Bools) -> Pls:
