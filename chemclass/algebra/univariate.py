@@ -13,7 +13,8 @@ from chemclass.algebra.arrays import Floats, Ints
 def group_means(X: Floats, codes: Ints) -> Floats:
     """Give the mean of the rows with each code, as codes × variables; every code must occur."""
     sums = csr_array((np.ones(len(X)), (codes, np.arange(len(X))))) @ X
-    return np.asarray(sums) / np.bincount(codes)[:, None]
+    means: Floats = np.asarray(sums) / np.bincount(codes)[:, None]
+    return means
 
 
 def wilks_lambda(X: Floats, codes: Ints) -> Floats:
