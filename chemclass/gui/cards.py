@@ -61,10 +61,10 @@ def _picture(draw: Draw, width: int, height: int | None) -> _Picture:
     figure.set_size_inches(width / inch, height / inch)
     for ax in figure.axes:
         ax.spines[["top", "right"]].set_visible(False)
-    points = sum(len(line.get_xydata()) for ax in figure.axes for line in ax.lines)
+    points = sum(np.size(line.get_xdata()) for ax in figure.axes for line in ax.lines)
     figure.set_dpi(inch * (2 if points < _MANY_POINTS else 1.25))
     # savefig would go through the figure twice.
-    FigureCanvasAgg(figure).print_png(file, pil_kwargs={"compress_level": 2})
+    FigureCanvasAgg(figure).print_png(file, pil_kwargs={"compress_level": 2})  # type: ignore[no-untyped-call]
     share, marks = figure.transFigure.inverted().transform, []
     for ax, points in drawn.panels if isinstance(drawn, Marks) else ():
         places = share(ax.transData.transform(points)).round(4).tolist()

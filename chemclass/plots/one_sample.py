@@ -36,7 +36,8 @@ def draw_sample(
     treated = axis_or_ranking(diagnostics.variables, count, _RANKED if count > _MOST_BARS else None)
     if ranked := isinstance(treated, Ranking):
         # Each part has its own margins, so the ranked names do not squeeze the profile.
-        top, rest = figure.subfigures(2, height_ratios=[1, 2.6])
+        grid = figure.add_gridspec(2, height_ratios=[1, 2.6])
+        top, rest = figure.add_subfigure(grid[0]), figure.add_subfigure(grid[1])
         panels = [top.add_subplot(), *rest.subplots(2)]
     else:
         panels = list(figure.subplots(3))

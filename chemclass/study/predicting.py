@@ -8,6 +8,7 @@ import pandas as pd
 
 from chemclass.io.dataset import Dataset
 from chemclass.io.model_file import load_model
+from chemclass.io.outline import outline
 from chemclass.models.prediction_table import prediction_table
 from chemclass.models.protocol import as_model
 from chemclass.study.data import read_new_samples
@@ -45,6 +46,12 @@ class Predicting:
         self.paths: tuple[str, ...] = ()
         self.options: dict[str, Any] = {}
         self.prediction: Prediction | None = None
+        self._matrices: dict[tuple[str, ...], list[str]] = {}
+
+    @property
+    def matrices(self) -> list[str]:
+        """The matrices that could be the samples, if those are in a .mat file."""
+        return self._matrices.get(self.paths, [])
 
     @property
     def candidates(self) -> dict[str, Candidate]:
@@ -87,6 +94,8 @@ class Predicting:
             return
 
         def predict(job: Job) -> Prediction:
+            if Path(paths[0]).suffix.lower() == ".mat" and paths not in self._matrices:
+                self._matrices[paths] = outline(paths).matrices
             given = {key: value for key, value in options.items() if value is not None}
             samples = read_new_samples(candidate.model, paths, progress=job.report, **given)
             table = prediction_table(candidate.model, samples.table)

@@ -11,6 +11,7 @@ from concurrent.futures import CancelledError
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from scipy.io import savemat
 
 import chemclass as cc
@@ -18,7 +19,9 @@ from chemclass import toolbox
 from chemclass.cli import main
 from chemclass.gui.app import layout
 from chemclass.gui.screen import Screen
+from chemclass.io.dataset import Dataset
 from chemclass.models.catalog import estimators
+from chemclass.plots.one_sample import draw_sample
 from chemclass.steps.chain import parse_steps, short_names
 from chemclass.study.menus import parameters
 from chemclass.study.workbench import Workbench
@@ -234,6 +237,19 @@ def test_a_click_names_the_right_sample_after_others_were_left_out(sitting):
     assert "Out of date" not in sitting.text
 
 
+def test_a_sample_of_many_named_variables_shows_the_largest_contributions(oils):
+    table = pd.read_csv(oils).iloc[:, 2:]
+    table.columns = [f"{a}{b}-ol" for a in "abcdef" for b in "ghijklmnop"]
+    data = Dataset(
+        table.to_numpy(), None, None, table.index.to_numpy(str), list(table), True, (), ""
+    )
+    diagnostics, figure = cc.PCA(2).fit(table).diagnostics(table), Figure()
+    draw_sample(data, 4, diagnostics, figure)
+    np.testing.assert_array_equal(figure.axes[0].lines[1].get_ydata(), table.iloc[4])
+    largest = table.columns[np.abs(diagnostics.q_contributions[4]).argmax()]
+    assert figure.axes[2].get_yticklabels()[0].get_text() == largest
+
+
 def test_a_moved_threshold_gives_the_counted_rates(sitting):
     validation = sitting.fit().validation
     sitting.send("results-thresholds")
@@ -288,12 +304,14 @@ def test_a_matlab_workspace_predicts_and_is_checked(blank, oils, tmp_path):
     X, classes = table.iloc[:, 2:].to_numpy(), np.tile([1.0, 2, 3], 12)
     model = toolbox.plsdafit(X, classes, 2, "cent", "max")
     toolbox.save(tmp_path / "work.mat", model=model)
-    savemat(tmp_path / "new.mat", {"X": X[:5]})
+    savemat(tmp_path / "new.mat", {"X": X[:5], "others": X[5:]})
     blank.send("page-predict")
     blank.upload("open-model", tmp_path / "new.mat")
     assert "new.mat holds no classification model" in blank.text
     blank.upload("open-model", tmp_path / "work.mat")
     blank.upload("open-new", tmp_path / "new.mat")
+    assert 'value="others"' in blank.beside("predict-x")
+    blank.send("predict-x", "X")
     found = pd.read_csv(blank.download("new-samples-predictions.csv"))
     assert found["class"].tolist() == np.ravel(model.class_calc)[:5].tolist()
 

@@ -33,6 +33,7 @@ _CLASSES_ELSEWHERE = (
     tags.b("More on reading"),
     ".",
 )
+_DEMO = "This is the demo. With a file of your own, this is where you say what its columns hold."
 _MOST_CLASSES = 30
 
 
@@ -42,7 +43,7 @@ def page(screen: Screen) -> Tag:
         return _welcome(screen)
     form, files = Form(screen, "data"), bench.files
     side = [tags.div(_openers(screen), class_="buttons")]
-    side += [*_reading_fields(form, files), *_test_fields(form, files)] if files else []
+    side += [*_reading_fields(form, files), *_test_fields(form, files)] if files else [hint(_DEMO)]
     content: list[TagChild] = []
     asking = files is not None and files.y is None and bool(bench.outline.classes)
     data = bench.data if bench.settled else None

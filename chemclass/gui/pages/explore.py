@@ -20,7 +20,8 @@ from chemclass.study.data import Data
 from chemclass.study.left_out import LeftOut
 from chemclass.study.looking import Look, colourings, has_axis, look_at
 
-_WIDE = 900
+#: With so few named variables, two figures of them fit side by side.
+_FEW = 20
 
 
 class _Seen(NamedTuple):
@@ -115,7 +116,8 @@ def _draw_given(data: Data, left_out: LeftOut, figure: Figure) -> None:
 def _spectra(seen: _Seen) -> TagChild:
     look, cards, _ = seen
     screen, on_axis = cards.screen, has_axis(look.kept.train)
-    size = _WIDE, 222 if on_axis else 330
+    abreast = not on_axis and len(look.kept.train.variables) <= _FEW
+    size = (440, 470) if abreast else (900, 222 if on_axis else 330)
     given = cards.figure(
         "As measured",
         partial(_draw_given, look.data, look.left_out),
@@ -129,7 +131,8 @@ def _spectra(seen: _Seen) -> TagChild:
         title = "After the treatment" + " and scaling" * (stage != "Treated")
         table = look.found.treated if stage == "Treated" else table
     draw = partial(plot_spectra, table, look.found.labels)
-    return [given, cards.figure(title, draw, size=size, aside=switch)]
+    both = [given, cards.figure(title, draw, size=size, aside=switch)]
+    return row(both) if abreast else both
 
 
 def _scores(seen: _Seen) -> TagChild:

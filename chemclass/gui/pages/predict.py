@@ -13,6 +13,7 @@ from chemclass.gui.screen import Handler, Screen
 from chemclass.gui.wording import spelt
 from chemclass.io.wording import counted
 from chemclass.models.protocol import as_model
+from chemclass.parity.comparison import AGREES, DIFFERS
 from chemclass.parity.workspace import models_in
 from chemclass.study.predicting import Prediction
 from chemclass.toolbox import parity, to_native
@@ -81,7 +82,9 @@ def _new_samples(screen: Screen) -> tuple[TagChild, TagChild]:
         openers,
         form.folded(
             "More on reading",
-            text("x", "Those of the model"),
+            select("x", predicting.matrices)
+            if predicting.matrices
+            else text("x", "Those of the model"),
             text("id"),
             text("ignore", "None"),
             text("sheet"),
@@ -185,7 +188,8 @@ def _parity(screen: Screen) -> tuple[TagChild, TagChild]:
         return side, empty("Do the old numbers come out the same?", explained)
     summary, plain = result.summary(), bench.uploads.plain
     *notes, verdict = summary.notes
-    summary = summary._replace(title="", notes=plain(notes))
+    rows = sorted(summary.rows, key=lambda cells: (cells[-1] != DIFFERS, cells[-1] == AGREES))
+    summary = summary._replace(title="", rows=rows, notes=plain(notes))
     return side, [
         tags.h1(f"Parity of {plain(given['path'])}"),
         notice(verdict, level="good" if result.passed else "error"),
