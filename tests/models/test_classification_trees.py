@@ -97,6 +97,12 @@ def test_pruning_with_equal_priors_gives_the_cheapest_subtree(seed, price):
     assert tree.errors_by_price(X, y, np.array([price / 128]), weights) == pytest.approx(wrong)
 
 
+def test_a_split_that_saves_only_a_rounding_error_is_pruned_for_nothing():
+    for seed in range(20):
+        prices = Tree.grow(*noisy(seed), 3, 30, 0, balanced=True).collapse_prices()
+        assert prices[prices != 0].min() > 1e-9
+
+
 def test_a_small_class_is_found_and_named_in_its_leaf():
     rng, y = np.random.default_rng(0), np.arange(2000) % 10 == 0
     X = rng.normal(size=(2000, 1)) + 1.5 * y[:, None]
