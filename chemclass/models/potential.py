@@ -183,7 +183,8 @@ class PotentialFunctions(ClassModel[Density]):
         return density.log_heights[:, 0] - held_out_limit(depths, alpha, n_samples)
 
     def _passes(self, responses: Floats, thresholds: Floats) -> Bools:
-        return responses > thresholds
+        # The toolbox's threshold can be one row's own potential. Rounding must not let it pass.
+        return responses > thresholds + 1e-10 * np.abs(thresholds)
 
     def _nearness(self, models: list[Density], responses: Floats) -> Floats | None:
         """Give 0 at a kernel's peak, and −1 on the class's border."""

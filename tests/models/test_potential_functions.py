@@ -49,6 +49,12 @@ def test_of_the_classes_that_accept_at_95_per_cent_one_is_chosen():
     assert chosen.assign(10 * X[0]).tolist() == [None]
 
 
+def test_rounding_does_not_decide_for_the_row_on_the_percentile():
+    model = PotentialFunctions(0.7, 3, target=0, percentile=50).fit(X[19:], y[19:])
+    for factor in 1 + np.arange(-3, 4) * 1e-15:
+        assert model.accepted(factor * X[19:59])[:, 0].sum() == 19
+
+
 def test_wide_overlapping_classes_are_told_apart():
     rng, classes = np.random.default_rng(0), np.arange(120) % 6
     rows = latent_rows(rng, 120, 200) + rng.normal(size=(6, 200))[classes]
