@@ -21,8 +21,7 @@ from chemclass.steps.chain import parse_steps
 REFERENCES = Path(__file__).parents[1] / "references"
 RECORDED = json.loads((REFERENCES / "mdatools.json").read_text())["prep"]
 SPECTRA, TABLE = (
-    pd.read_csv(REFERENCES / name, float_precision="round_trip").iloc[:, 1:].to_numpy()
-    for name in ("spectra.csv", "two.csv")
+    pd.read_csv(REFERENCES / name).iloc[:, 1:].to_numpy() for name in ("spectra.csv", "two.csv")
 )
 GAPPY = np.where(np.random.default_rng(0).random(TABLE.shape) < 0.15, np.nan, TABLE)
 ALONG = ["der1", "der2", "savgol:9:2:1", "detrend", "emsc", "baseline:1000"]
