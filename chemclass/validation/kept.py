@@ -129,9 +129,10 @@ class KeptVariables(Printed):
         ]
         keeper = "at least half of the folds" if self.final is None else "the final model"
         spread = " to ".join(map(str, dict.fromkeys([sizes.min(), sizes.max()])))
-        notes = [f"{len(sizes)} folds selected anew, and kept {spread} variables."]
+        total = len(sizes) + self.n_other_folds
+        notes = [f"The selection was repeated in {len(sizes)} of {total} folds, and kept {spread}."]
         if self.n_other_folds:
-            notes[0] += f" The other {self.n_other_folds} chose a model without a selection."
+            notes[0] += " The search in the others chose a model without one."
         if rest := sum(map(len, bands[_MOST_ROWS:])):
             notes.append(f"The table leaves out {rest} that the folds kept least often.")
         return Summary(

@@ -55,7 +55,7 @@ def test_a_double_validation_reports_the_selection_of_each_folds_winner():
         if "vip" in chosen["row_treatment"]
     ]
     assert [np.flatnonzero(mask).tolist() for mask in found.kept.by_fold] == expected
-    assert f"The other {6 - len(expected)} chose a model without a selection." in str(found.kept)
+    assert f"repeated in {len(expected)} of 6 folds" in str(found.kept)
     assert (
         found.kept.with_model(cc.PLSDA(row_treatment="range:900:960").fit(SPECTRA, y)).final is None
     )
@@ -89,7 +89,7 @@ def test_the_table_joins_neighbours_but_not_across_a_break():
         "956 to 958            2            100%",
         "1500 to 1504          3            100%",
         "1540                  1             50%",
-        "4 folds selected anew, and kept 5 to 7 variables.",
+        "The selection was repeated in 4 of 4 folds, and kept 5 to 7.",
     ]
     named = example(f"ion {j}" for j in range(60)).summary()
     assert [row[0] for row in named.rows] == [f"ion {j}" for j in (28, 29, 30, 31, 32, 50)]
