@@ -151,6 +151,7 @@ def as_model(model: Any) -> Classifier:
     if adapted.head or isinstance(adapted.final, Foreign):
         part = adapted.head[-1] if adapted.head else pipeline_parts(model)[-1]
         raise TypeError(
-            f"{type(part).__name__} does not fit into one chemclass model: leave it out."
+            f"{type(part).__name__} cannot be part of one chemclass model. Use the steps of "
+            "chemclass.steps and, for a PCA, the classifier's own n_components."
         )
     return adapted.whole

@@ -134,7 +134,11 @@ def grid_shape(count: int) -> tuple[int, int]:
 def legend_beside(ax: "Axes", **options: Any) -> None:
     """Put the legend to the right, where it covers no data; in a user's own axes, inside them."""
     if ax.get_label() == _OURS:
-        place = {"loc": "center left", "bbox_to_anchor": (1.02, 0.5), "frameon": False}
+        place: dict[str, Any] = {
+            "loc": "center left",
+            "bbox_to_anchor": (1.02, 0.5),
+            "frameon": False,
+        }
         ax.legend(**place, fontsize="small", **options)
     else:
         crowded = len(ax.get_legend_handles_labels()[1]) > 6

@@ -1,7 +1,7 @@
 """The whole job in one call: choose, fit, validate, test."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ from chemclass.models.plsda import PLSDA
 from chemclass.models.protocol import adapt
 from chemclass.plots import plot_roc
 from chemclass.plots.style import AxesArray, AxesLike
+from chemclass.validation.cautions import shared_sample_notes
 from chemclass.validation.double import double_cross_validate
 from chemclass.validation.evaluate import cross_validate, evaluate
 from chemclass.validation.evaluation import Evaluation
@@ -148,7 +149,9 @@ class Analysis:
         DataFrame
             A row per variable; see `chemclass.variable_table`.
         """
-        X, y, cv, groups, seed = map(self.arguments.get, ("X", "y", "cv", "groups", "random_state"))
+        X, y, cv, groups, seed = map(
+            self.arguments.__getitem__, ("X", "y", "cv", "groups", "random_state")
+        )
         # The jack-knife needs each row held out once.
         cv = None if isinstance(cv, Bootstrap | MonteCarlo) else cv
         return variable_table(self.model, X, y, groups, cv=cv, random_state=seed)
@@ -277,10 +280,12 @@ def analyse(
         validation = double_cross_validate(model, X, y, **shared)
     if y_test is not None:
         test = evaluate(fitted, X_test, y_test, groups_test, kind="test")
+        test = replace(test, notes=(*test.notes, *shared_sample_notes(X, y, X_test, y_test)))
         copied = copied_rows(np.atleast_2d(X_test), X)
     if n_permutations:
         permutation = permutation_test(model, X, y, n_permutations=n_permutations, **shared)
-    if isinstance(adapt(fitted).final, PLSDA):
+    # A search within the model chooses anew in each fold, so it has no one count of components.
+    if isinstance(adapt(fitted).final, PLSDA) and adapt(fitted).tuned:
         shuffled = {
             "n_permutations": n_permutations,
             "random_state": random_state,

@@ -7,8 +7,10 @@ import numpy as np
 from scipy.special import gammaln
 
 from chemclass.errors import Argument, Message
-from chemclass.replicates import neighbour_check
+from chemclass.measures import encode_labels
+from chemclass.replicates import evident_groups, neighbour_check
 from chemclass.replicates.grouping import as_numbers
+from chemclass.replicates.names import sample_names
 from chemclass.validation.data import Data
 from chemclass.validation.separators import separating
 
@@ -29,10 +31,43 @@ class Notes:
         return notes
 
 
-def near_copy_notes(data: Data) -> tuple[Any, ...]:
-    """Give the check for unnamed replicates, for `Notes`, unless the caller spoke of groups."""
-    unstated = data.given is None and not data.ungrouped
-    return (neighbour_check(data.X, data.codes, data.units),) if unstated else ()
+def replicate_notes(data: Data) -> tuple[Any, ...]:
+    """Give, for `Notes`, the checks for replicates that the folds do not keep together."""
+    if data.ungrouped:
+        return ()
+    if data.given is None:
+        return (neighbour_check(data.X, data.codes, data.units),)
+    names = sample_names(data.X)
+    evident = names and evident_groups(names, data.X, data.codes)
+    if not isinstance(evident, np.ndarray):
+        return ()
+    firsts = np.unique(evident, return_index=True)[1][evident]
+    if not (apart := np.flatnonzero(data.units != data.units[firsts])).size or not names:
+        return ()
+    return (
+        Message(
+            f"Rows such as {names[firsts[apart[0]]]!r} and {names[apart[0]]!r} look like one "
+            "sample, but lie in different groups, which flatters this result. Give ",
+            Argument("groups"),
+            " a column that keeps them together.",
+        ),
+    )
+
+
+def shared_sample_notes(X: Any, y: Any, X_test: Any, y_test: Any) -> tuple[str, ...]:
+    """Count the test rows that, by name and by likeness, are replicates of training rows."""
+    names, tested = sample_names(X), sample_names(X_test)
+    if not (names and tested and set(X.columns) == set(X_test.columns) and X.columns.is_unique):
+        return ()
+    rows = np.vstack([as_numbers(X), as_numbers(X_test[X.columns])])
+    codes = encode_labels([*map(str, np.ravel(y)), *map(str, np.ravel(y_test))])[1]
+    groups = evident_groups(names + tested, rows, codes)
+    if groups is None or not (shared := np.isin(groups[len(X) :], groups[: len(X)])).any():
+        return ()
+    return (
+        f"This is no independent test: {shared.sum()} of {len(tested)} rows, such as "
+        f"{tested[shared.argmax()]!r}, look like further measurements of training samples.",
+    )
 
 
 def separator_notes(data: Data) -> tuple[str, ...]:

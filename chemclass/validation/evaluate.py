@@ -14,7 +14,7 @@ from chemclass.measures.labels import label_array
 from chemclass.models.predictions import Predictions
 from chemclass.models.protocol import adapt
 from chemclass.replicates import find_replicates
-from chemclass.validation.cautions import near_copy_notes, separator_notes
+from chemclass.validation.cautions import replicate_notes, separator_notes
 from chemclass.validation.data import Data
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
@@ -168,7 +168,7 @@ def held_out_evaluation(
 
     rows = joined("rows")
     independent = plan.groups is None and np.bincount(rows).max() == 1
-    checks = *near_copy_notes(data), *separator_notes(data)
+    checks = *replicate_notes(data), *separator_notes(data)
     derived: dict[str, Any] = {
         "kind": "cross-validation",
         "method": plan.description,

@@ -149,7 +149,8 @@ def jackknife(
     adapted = adapt(model)
     if adapted.head or not isinstance(adapted.final, PLSDA):
         raise TypeError(
-            f"model must be a PLSDA, alone or after chemclass's steps, not {type(model).__name__}: "
+            "model must be a PLSDA, alone or after chemclass's steps, not "
+            f"{type((*adapted.head, adapted.last)[0]).__name__}: "
             "it needs a VIP."
         )
     data = Data.of(model, X, y, groups)

@@ -15,7 +15,7 @@ from chemclass.errors import named
 from chemclass.inputs import generator, whole_number
 from chemclass.measures import Printed, Summary, format_number
 from chemclass.models.protocol import Adapted, adapt
-from chemclass.validation.cautions import Notes, near_copy_notes
+from chemclass.validation.cautions import Notes, replicate_notes
 from chemclass.validation.data import Data, prepared
 from chemclass.validation.grid import GridLike, Line
 from chemclass.validation.inner_loop import InnerLoop
@@ -316,5 +316,5 @@ def permutation_test(
         f"double cross-validation, {inner.describe(plan)}" if inner else plan.description,
         figures,
         {name: np.concatenate([part[name][:, 0] for part in parts]) for name in figures},
-        plan.notes + near_copy_notes(data) + plan.auc_notes(data, observed.follows_shares),
+        plan.notes + replicate_notes(data) + plan.auc_notes(data, observed.follows_shares),
     )

@@ -178,10 +178,12 @@ def r2_q2(
     chosen, cv, rng = settled(model, X, y, groups), reusable(cv), generator(random_state)
     data = Data.of(chosen, X, y, groups)
     plan, fitted = make_plan(cv, data, rng), adapt(adapt(chosen).fitted(X, y, groups))
+    if fitted.tuned is None:
+        raise TypeError("R² and Q² need fixed components: put the search around the whole model.")
     final: Any = fitted.final
     count, is_opls = final.n_components_, isinstance(final, OPLSDA)
     # The tuned parameter's name holds the way to the model within a pipeline.
-    prefix = str(fitted.tuned).removesuffix(final.tuned_parameter)
+    prefix = fitted.tuned.removesuffix(final.tuned_parameter)
     grid = Grid(f"{prefix}n_components", tuple(range(1, count + 1)))
     grid = Grid(f"{prefix}n_orthogonal", tuple(range(count))) if is_opls else grid
 

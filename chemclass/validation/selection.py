@@ -14,7 +14,7 @@ from chemclass.inputs import generator
 from chemclass.measures import ClassParam, Printed, Summary, format_number, non_error_rate
 from chemclass.models.protocol import adapt
 from chemclass.storage import stored
-from chemclass.validation.cautions import Notes, near_copy_notes
+from chemclass.validation.cautions import Notes, replicate_notes
 from chemclass.validation.choice import Chooser, Scores, try_lines
 from chemclass.validation.data import Data, prepared
 from chemclass.validation.grid import Line, Space, shown
@@ -342,6 +342,6 @@ def select(
         adapt(model).configured({}),
         notes
         + plan.notes
-        + near_copy_notes(data)
+        + replicate_notes(data)
         + plan.auc_notes(data, tallies[0].follows_shares and chooser.criterion == "auc"),
     )

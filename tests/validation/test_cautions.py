@@ -55,3 +55,21 @@ def test_a_middle_class_s_poor_auc_is_explained():
 def test_strangers_alone_get_no_sensitivity():
     printed = str(cc.evaluate(cc.PLSDA().fit(PAIRED, VISIT), TWICE[:4], [7] * 4))
     assert "never saw 7" in printed and "sensitivity" not in printed
+
+
+NAMED = pd.DataFrame(TWICE, [f"W{n // 2}_{'ab'[n % 2]}" for n in range(40)])
+
+
+def test_groups_that_part_replicates_are_pointed_out():
+    notes = cc.cross_validate(cc.PLSDA(), NAMED, VISIT, groups=np.arange(40) % 6).notes
+    assert "'W0_a' and 'W0_b' look like one sample" in notes[0]
+    assert not cc.cross_validate(cc.PLSDA(), NAMED, VISIT, groups=np.arange(40) // 4).notes
+
+
+def test_a_test_set_of_further_measurements_is_pointed_out():
+    def notes(test):
+        train = cc.PLSDA(), NAMED[::2], VISIT[::2]
+        return cc.analyse(*train, X_test=test, y_test=VISIT[1::2]).test.notes
+
+    assert "no independent test: 20 of 20" in notes(NAMED[1::2])[0]
+    assert not notes(pd.DataFrame(RNG.normal(size=(20, 100)), NAMED.index[::2]))

@@ -146,3 +146,10 @@ def test_the_multiprocessing_backend_changes_nothing():
 @parametrize_with_checks([cc.Search(cc.KNN(), {"n_neighbors": [1, 2]}, cv=2)])
 def test_it_is_a_scikit_learn_estimator(estimator, check):
     check(estimator)
+
+
+def test_a_pipeline_that_ends_in_a_search_can_be_analysed():
+    pipeline = make_pipeline(cc.steps.SNV(), cc.Search(cc.PLSDA(), max_components=2))
+    assert cc.analyse(pipeline, X, Y).r2_q2 is None
+    with pytest.raises(TypeError, match="fixed components"):
+        cc.r2_q2(pipeline, X, Y)
