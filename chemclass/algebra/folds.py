@@ -63,14 +63,16 @@ def deal(codes: Ints, groups: Ints | None, n_folds: int, rng: np.random.Generato
     table = class_table(groups, codes)
     shares = table / np.maximum(table.sum(axis=0), 1)
     order = rng.permutation(len(table))
-    # The product wraps around, which puts the kinds of group in a random order too.
-    kinds = table @ rng.integers(2**63, size=table.shape[1])
-    order = order[np.lexsort((kinds[order], -table.sum(axis=1)[order]))]
+    # One number for each make-up of a group; make-ups then follow in the order of their first group.
+    keys = table[order] @ np.random.default_rng(0).integers(2**63, size=table.shape[1])
+    _, firsts, kind_of = np.unique(keys, return_index=True, return_inverse=True)
+    places = np.lexsort((firsts[kind_of], -table.sum(axis=1)[order]))
+    order, kinds = order[places], kind_of[places]
     held = np.zeros((n_folds, table.shape[1]))
     fold_of_group = np.empty(len(table), dtype=np.intp)
     # Each group, the largest first, goes to the fold that holds least of its classes. Groups that
     # are made up alike are placed in one go.
-    for run in np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1):
+    for run in np.split(order, np.flatnonzero(np.diff(kinds)) + 1):
         share = shares[run[0]]
         loads = (held @ share / (share @ share)).round(6)
         depth = min(len(run), len(run) // n_folds + int(np.ptp(loads)) + 2)
