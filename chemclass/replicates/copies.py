@@ -15,7 +15,10 @@ _GLANCED_COLUMNS = 4
 
 def copy_codes(table: NDArray[Any]) -> Ints | None:
     """Give equal rows the same number, or None if all rows differ."""
-    # A few columns tell nearly all measurements apart, so X is rarely read whole.
+    # One column, or a few, tell nearly all measurements apart, so X is rarely read whole.
+    column = np.sort(table[:, table.shape[1] // 2])
+    if (column[1:] > column[:-1]).all():
+        return None
     glance = _hashes(table[:, :: -(-table.shape[1] // _GLANCED_COLUMNS)])
     ordered = np.sort(glance)
     repeated = ordered[1:][ordered[1:] == ordered[:-1]]
