@@ -12,7 +12,6 @@ from chemclass.gui.forms import button, contained, notice, tabs
 from chemclass.gui.pages import data, explore, model, predict, results
 from chemclass.gui.screen import Screen
 from chemclass.gui.wording import spelt
-from chemclass.io.wording import counted
 from chemclass.study import uploads
 
 PAGES = {"Data": data, "Explore": explore, "Model": model, "Results": results, "Predict": predict}
@@ -100,8 +99,8 @@ def layout(screen: Screen) -> TagList:
 
 def _progress(screen: Screen, topic: str) -> Tag:
     job = screen.bench.jobs[topic]
-    done, total, unit = job.progress
-    count = f"{done} of {counted(total, unit)}, " if total > 1 else ""
+    done, total = job.progress
+    count = f"{done} of {total}, " if total > 1 else ""
     return tags.div(
         tags.div(tags.b(job.title), tags.span(f"{count}{time.monotonic() - job.started:.0f} s")),
         tags.progress({"value": done, "max": total} if total > 1 else {}, aria_label=job.title),

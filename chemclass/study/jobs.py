@@ -15,8 +15,8 @@ class Job(threading.Thread):
 
     Attributes
     ----------
-    progress : (int, int, str)
-        The tasks done, all tasks, and what a task is.
+    progress : (int, int)
+        The tasks done, and all tasks.
     warnings : list of Message
         What `record_warning` was given within this job, each once.
     """
@@ -25,7 +25,7 @@ class Job(threading.Thread):
         # A cancelled job may be deep within one long fit, which must not keep the program alive.
         super().__init__(daemon=True)
         self.title, self._work, self._cancelled = title, work, False
-        self.progress, self.started = (0, 0, ""), time.monotonic()
+        self.progress, self.started = (0, 0), time.monotonic()
         self.value: Any = None
         self.error: Exception | None = None
         self.warnings: list[Message] = []
@@ -38,11 +38,11 @@ class Job(threading.Thread):
         except Exception as error:
             self.error = error
 
-    def report(self, done: int, total: int, unit: str = "file") -> None:
+    def report(self, done: int, total: int, unit: str = "") -> None:
         """Note the progress. This is also where a cancelled job stops."""
         if self._cancelled:
             raise CancelledError
-        self.progress = done, total, unit
+        self.progress = done, total
 
     def cancel(self) -> None:
         """Have the work stop at its next report."""
