@@ -13,9 +13,11 @@ from chemclass import axis
 from chemclass.io.dataset import Dataset
 from chemclass.plots.variable_axis import VariableAxis
 from chemclass.steps.chain import parse_steps, spelt
-from chemclass.study.data import Data
+from chemclass.study.data import Data, Source
 from chemclass.study.explore import Exploration, explore
 from chemclass.study.left_out import LeftOut
+from chemclass.study.run import study_groups
+from chemclass.study.settings import Study
 
 _MOST_COLOURS = 24
 
@@ -49,7 +51,12 @@ class Look:
 
 
 def look_at(
-    data: Data, left_out: LeftOut, steps: tuple[str, ...], scaling: str | None, count: Any
+    data: Data,
+    source: Source,
+    left_out: LeftOut,
+    steps: tuple[str, ...],
+    scaling: str | None,
+    count: Any,
 ) -> Look:
     """Explore the training samples, with `count` principal components or by default enough."""
     kept, chain = left_out.applied(data), parse_steps([left_out.step(data.train) or "none", *steps])
@@ -62,7 +69,11 @@ def look_at(
     train, treatment = kept.train, spelt([step for step in chain if not step.supervised])
     settings = {"n_components": count, "scaling": scaling or "auto", "row_treatment": treatment}
     return Look(
-        data, left_out, kept, explore(train.table, train.y, train.groups, **settings), notes
+        data,
+        left_out,
+        kept,
+        explore(train.table, train.y, study_groups(Study(source), train), **settings),
+        notes,
     )
 
 

@@ -50,7 +50,7 @@ def page(screen: Screen) -> Tag:
         _range_fields(screen) if has_axis(bench.data.train) else None,
     ]
     try:
-        settings = plan.left_out, plan.steps, plan.study.scaling, count
+        settings = plan.study.data, plan.left_out, plan.steps, plan.study.scaling, count
         look = screen.remembered(look_at, bench.data, *settings)
     except (ValueError, TypeError) as error:
         content: TagChild = form.failure(bench.message(error))
