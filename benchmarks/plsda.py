@@ -101,7 +101,7 @@ def selection():
 
 
 def permutations():
-    """ikpls repeats the same work for each labelling, so one is timed and multiplied."""
+    """ikpls repeats the same work for each label set, so one is timed and multiplied."""
     print_header("ikpls")
     X, y = spectra(100, 5_000, 2)
     test = partial(cc.permutation_test, cc.PLSDA(5), X, y, 7, n_permutations=N_PERMUTATIONS)

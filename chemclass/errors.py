@@ -1,4 +1,4 @@
-"""Messages that carry the arguments they speak of, so that each door can spell them its own way."""
+"""Messages that carry the arguments they speak of, for each interface to spell its own way."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple, Self
@@ -47,7 +47,7 @@ class Message(str):
         return [part for part in self.parts if isinstance(part, Argument)]
 
     def spelt(self, spell: Callable[[Argument], str]) -> str:
-        """Give the text with each argument as a door names it."""
+        """Give the text with each argument as an interface names it."""
         return "".join(spell(part) if isinstance(part, Argument) else part for part in self.parts)
 
     def renamed(self, names: Mapping[str, str]) -> "Message":

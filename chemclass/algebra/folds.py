@@ -1,4 +1,4 @@
-"""Folds as row weights, and the dealing of rows into stratified folds."""
+"""Folds as row weights, and random stratified folds."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -44,8 +44,10 @@ def class_table(units: Ints, codes: Ints) -> Ints:
     return cells.reshape(-1, n_classes)
 
 
-def deal(codes: Ints, groups: Ints | None, n_folds: int, rng: np.random.Generator) -> list[Fold]:
-    """Deal the rows of each class, or whole groups of rows, evenly into folds at random.
+def stratified_folds(
+    codes: Ints, groups: Ints | None, n_folds: int, rng: np.random.Generator
+) -> list[Fold]:
+    """Spread the rows of each class, or whole groups of rows, evenly over folds at random.
 
     Every class starts at the first fold. The spare rows then meet in the same folds, which keeps
     the class shares as equal as they can be; unequal shares bias the AUC of uncentred models.
@@ -63,7 +65,7 @@ def deal(codes: Ints, groups: Ints | None, n_folds: int, rng: np.random.Generato
     table = class_table(groups, codes)
     shares = table / np.maximum(table.sum(axis=0), 1)
     order = rng.permutation(len(table))
-    # One number for each make-up of a group; make-ups then follow in the order of their first group.
+    # One number for each make-up of a group. Make-ups follow in the order of their first group.
     keys = table[order] @ np.random.default_rng(0).integers(2**63, size=table.shape[1])
     _, firsts, kind_of = np.unique(keys, return_index=True, return_inverse=True)
     places = np.lexsort((firsts[kind_of], -table.sum(axis=1)[order]))

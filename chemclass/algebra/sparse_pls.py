@@ -15,7 +15,7 @@ _MOST_PASSES = 500
 
 
 class Sparse(NamedTuple):
-    """Arrays of (labellings, candidates, components, …). A spent model has zeros from there on.
+    """Arrays of (label sets, candidates, components, …). A spent model has zeros from there on.
 
     The `scores` have length 1 over the training rows. `y_loadings` are for the 0/1 table.
     """
@@ -31,7 +31,7 @@ class Sparse(NamedTuple):
 
 
 def sparse_components(X: Floats, member: Bools, keep: Ints) -> Sparse:
-    """Fit each class table (labellings, classes, rows) with each `keep` (candidates, components).
+    """Fit each class table (label sets, classes, rows) with each `keep` (candidates, components).
 
     The tables cover the first rows of X, on which X is centred. Further rows are only projected.
     """

@@ -387,7 +387,6 @@ class ClassParam(ClassRates, Printed):
         )
 
     def summary(self) -> Summary:
-        """Give the toolbox's short table."""
         return tables.short_table(self)
 
     def full_table(self) -> Summary:

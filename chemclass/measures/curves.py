@@ -44,7 +44,6 @@ class Curve(Printed):
         return pd.DataFrame({"threshold": self.thresholds, "fpr": self.fpr, "tpr": self.tpr})
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         title = f"ROC curve of {self.label}: AUC {format_number(self.auc)}"
         return Summary(f"{title}, {self.reason or f'{len(self.fpr)} points'}", [], [])
 
@@ -92,7 +91,6 @@ class PrecisionRecall(Printed):
         return curves_frame(self.classes, columns)
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         return Summary(
             f"Precision-recall curves ({self.source})"
             if self.source
@@ -136,7 +134,6 @@ class BestThresholds(Printed):
         return class_frame(self.classes, self._columns())
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         rows = class_rows(self.classes, *self._columns().values())
         for row, threshold in zip(rows, self.threshold, strict=True):
             if np.isfinite(threshold):

@@ -82,7 +82,6 @@ class AucComparison(Printed):
         return class_frame(self.classes, {name: getattr(self, name) for name in names})
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         numbers = self.auc, self.other_auc, self.difference, self.statistic
         rows = [
             [str(label), *map(format_number, values), "NaN" if np.isnan(p) else f"{p:.3g}"]

@@ -64,7 +64,13 @@ class Printed:
     """Mixin for a result that prints as its `summary()`. A dataclass needs `repr=False`."""
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
+        """Give the printout as a table of strings.
+
+        Returns
+        -------
+        Summary
+            Its `title`, `header`, `rows` and `notes`.
+        """
         raise NotImplementedError
 
     def __repr__(self) -> str:

@@ -82,7 +82,6 @@ class Intervals(Printed):
         return class_frame(self.classes, columns)
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         columns = [map(format_interval, *getattr(self, name)) for name in _PER_CLASS]
         overall = zip(("NER", "accuracy", "not assigned"), _OVERALL, strict=True)
         return Summary(

@@ -317,7 +317,6 @@ class Roc(Printed):
         return curves_frame(self.classes, columns)
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         n_rows = len(self._true_codes)
         size = f"{n_rows} samples"
         if self._samples is not None and (count := self._samples.max() + 1) < n_rows:

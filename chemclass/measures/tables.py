@@ -65,7 +65,6 @@ class TwoClassSummary(Printed):
         return pd.DataFrame(self._measures(), index=pd.Index([self.positive], name="positive"))
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         rows = [
             [name, format_number(value, 0 if name in COUNTS else 3)]
             for name, value in self._measures().items()

@@ -94,12 +94,12 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         self.check_settings()
         values, names = self._checked_values(X), inputs.variable_names(X)
         classes, codes = self._given_classes(y, len(values))
-        units, door = find_replicates(X, groups, codes, values).groups, self._door_steps()
+        units, leading = find_replicates(X, groups, codes, values).groups, self._leading_steps()
         # The guard sees the rows as they are before a selector.
-        cut = next((i for i, step in enumerate(door) if step.supervised), len(door))
-        first, whole_rows = Chain.learn(door[:cut], values, Context(names, codes, units))
+        cut = next((i for i, step in enumerate(leading) if step.supervised), len(leading))
+        first, whole_rows = Chain.learn(leading[:cut], values, Context(names, codes, units))
         context = Context(first.names(names), codes, units)
-        last, treated = Chain.learn(door[cut:], whole_rows, context)
+        last, treated = Chain.learn(leading[cut:], whole_rows, context)
         fitted = self._fitted(treated, classes, codes, units, _names_=last.names(context.names))
         fitted.steps_ = Chain((*first.steps, *last.steps))
         later = () if last.steps else self._own_steps()[cut:]
@@ -284,18 +284,18 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
 
 
 class BatchedClassifier(Classifier):
-    """A classifier that fits many folds and labellings at once."""
+    """A classifier that fits many folds and label sets at once."""
 
     def predict_folds(
         self,
         X: Floats,
         classes: NDArray[Any],
-        labellings: Ints,
+        label_sets: Ints,
         folds: Sequence[Fold],
         values: Sequence[Any] | None,
         with_responses: bool = True,
     ) -> Predictions:
-        """Do what `predict_fold` does, for all folds and all labellings (labellings, rows).
+        """Do what `predict_fold` does, for all folds and all label sets (label sets, rows).
 
         Without `with_responses`, they may be NaN and take no memory.
         """
@@ -310,9 +310,9 @@ class BatchedClassifier(Classifier):
         held_out: Floats,
         values: Sequence[Any] | None,
     ) -> Predictions:
-        rows, labelling = np.vstack([X, held_out]), np.pad(codes, (0, len(held_out)))[None]
+        rows, label_set = np.vstack([X, held_out]), np.pad(codes, (0, len(held_out)))[None]
         fold = Fold(np.arange(len(X), len(rows)))
-        return self.predict_folds(rows, classes, labelling, [fold], values).at(0)
+        return self.predict_folds(rows, classes, label_set, [fold], values).at(0)
 
 
 class ProbabilisticClassifier(Classifier):

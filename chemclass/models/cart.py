@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints, first_largest
-from chemclass.algebra.folds import deal
+from chemclass.algebra.folds import stratified_folds
 from chemclass.algebra.priors import PRIORS
 from chemclass.algebra.trees import Tree, validated_tree
 from chemclass.docstrings import documented
@@ -114,7 +114,7 @@ class CART(ProbabilisticClassifier):
         if self.pruning == "none":
             self.tree_ = Tree.grow(scaled, codes, *growth, balanced)
         else:
-            folds = deal(codes, groups, _PRUNING_FOLDS, rng)
+            folds = stratified_folds(codes, groups, _PRUNING_FOLDS, rng)
             self.tree_ = validated_tree(scaled, codes, *growth, folds, balanced)
 
     def _decide(self, X: Floats) -> Decision:

@@ -53,7 +53,7 @@ class ClassModel(Classifier, Generic[Space]):
     alpha: float | None
     class_models_: list[Space]
     _distance_name: ClassVar[str] = "distance"
-    #: The names of the variables that have passed the door.
+    #: The names of the variables that the leading steps keep.
     _names_: list[str] | None = None
 
     def _learn_class(
@@ -71,13 +71,13 @@ class ClassModel(Classifier, Generic[Space]):
         """
         raise NotImplementedError
 
-    def _door_steps(self) -> tuple[Step, ...]:
+    def _leading_steps(self) -> tuple[Step, ...]:
         """A selector needs all classes. What follows it is learnt from each class's own rows."""
         steps = self._own_steps()
         return steps[: max((i + 1 for i, step in enumerate(steps) if step.supervised), default=0)]
 
     def _new_preprocessing(self, X: Floats) -> tuple[Preprocessing, Floats]:
-        steps = self._own_steps()[len(self._door_steps()) :]
+        steps = self._own_steps()[len(self._leading_steps()) :]
         return Preprocessing.learn(X, steps, self.scaling, self._names_)
 
     def _held_out(

@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 
 from chemclass.algebra.arrays import Floats, Ints, ratio_or_zero
-from chemclass.algebra.folds import Fold, class_table, deal
+from chemclass.algebra.folds import Fold, class_table, stratified_folds
 from chemclass.algebra.pls import held_out_discriminants
 from chemclass.algebra.ridge_lda import KernelDiscriminant, screened_lda
 from chemclass.algebra.scaling import Scaling
@@ -104,8 +104,10 @@ class Training(NamedTuple):
     ) -> Self:
         units = np.arange(len(codes)) if groups is None else groups
         repeats = 2 if len(codes) <= _FEW_ROWS else 1
-        dealt = [fold for _ in range(repeats) for fold in deal(codes, groups, _FOLDS, rng)]
-        folds = [fold for each in dealt if len((fold := _spared(each, codes, units)).test)]
+        stratified = [
+            fold for _ in range(repeats) for fold in stratified_folds(codes, groups, _FOLDS, rng)
+        ]
+        folds = [fold for each in stratified if len((fold := _spared(each, codes, units)).test)]
         # With one sample of each class nothing can be held out, so the training rows must do.
         unsplit = Fold(np.arange(len(codes)), np.ones(len(codes), np.uint8))
         landmarks = _landmarks(codes, n_variables, rng)

@@ -26,7 +26,7 @@ Drawing = tuple[str, Callable[[Any], Any]]
 
 @stored(None, "steps scaling")
 class Model(Estimator):
-    """Base of the models. Rows pass `steps_` at the door, so a method only sees treated ones."""
+    """Base of the models. Rows pass `steps_` on the way in, so a method only sees treated ones."""
 
     scaling: str
     row_treatment: RowTreatment
@@ -46,7 +46,7 @@ class Model(Estimator):
         """Give the treated columns that the model uses, if it selects among them."""
         return None
 
-    def _door_steps(self) -> tuple[Step, ...]:
+    def _leading_steps(self) -> tuple[Step, ...]:
         """Give the leading steps that are learnt on all training rows, before the method."""
         return self._own_steps()
 

@@ -141,7 +141,7 @@ class OPLSDA(CentredPLSDA):
         self,
         X: Floats,
         classes: NDArray[Any],
-        labellings: Ints,
+        label_sets: Ints,
         folds: Sequence[Fold],
         values: Sequence[int] | None,
         with_responses: bool = True,
@@ -149,7 +149,7 @@ class OPLSDA(CentredPLSDA):
         given = [self.n_orthogonal] if values is None else values
         counts = [inputs.whole_number("n_orthogonal", value, least=0) + 1 for value in given]
         try:
-            return super().predict_folds(X, classes, labellings, folds, counts, with_responses)
+            return super().predict_folds(X, classes, label_sets, folds, counts, with_responses)
         except RankError as error:
             raise _reworded(error, given[0], "the smallest training fold") from None
 

@@ -11,7 +11,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from chemclass import inputs
 from chemclass.algebra import limits
 from chemclass.algebra.arrays import Floats, Ints, RankError
-from chemclass.algebra.folds import deal
+from chemclass.algebra.folds import stratified_folds
 from chemclass.algebra.pca import Pca, from_covariance
 from chemclass.algebra.scaling import CENTRING, Scaling
 from chemclass.docstrings import documented
@@ -225,7 +225,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
     @cached_property
     def new_q_limit_(self) -> float:
         (X, groups), found = self._training_, []
-        for fold in deal(np.zeros(len(X), int), groups, 10, np.random.default_rng(0)):
+        for fold in stratified_folds(np.zeros(len(X), int), groups, 10, np.random.default_rng(0)):
             if len(train := X[fold.train(len(X))]) > self.n_components_:
                 scaling = Scaling.learn(train, self.scaling)
                 with suppress(RankError):

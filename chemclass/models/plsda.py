@@ -467,7 +467,7 @@ class PLSDA(
         self,
         X: Floats,
         classes: NDArray[Any],
-        labellings: Ints,
+        label_sets: Ints,
         folds: Sequence[Fold],
         values: Sequence[int] | None,
         with_responses: bool = True,
@@ -476,5 +476,5 @@ class PLSDA(
         counts = [self._count(n_classes)] if values is None else list(values)
         # A fold of lower rank stops there, as a fit to it would.
         at_most = self._follows_selector or (values is None and self._at_most)
-        job = X, labellings, n_classes, folds, counts
+        job = X, label_sets, n_classes, folds, counts
         return held_out_predictions(self, *job, at_most=at_most, with_responses=with_responses)

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 def held_out_predictions(
     model: "PLSDA",
     X: Floats,
-    labellings: Ints,
+    label_sets: Ints,
     n_classes: int,
     folds: Sequence[Fold],
     counts: Sequence[int],
@@ -31,25 +31,25 @@ def held_out_predictions(
     """Apply the model's rule to the engine's responses. With `at_most`, no count is too large."""
     rules = model._rule_names or (model.assignment,)
     starts, rank = [0, *accumulate(len(fold.test) for fold in folds)], min(X.shape)
-    shape = (len(labellings), len(counts), n_classes, starts[-1])
+    shape = (len(label_sets), len(counts), n_classes, starts[-1])
     accepted = np.empty((*shape[:2], len(rules), *shape[2:]), dtype=bool)
     kept = np.empty(shape) if with_responses else None
-    shifts = np.empty((len(labellings), 1, n_classes, len(folds)))
+    shifts = np.empty((len(label_sets), 1, n_classes, len(folds)))
     has_cuts = "bayes" in rules
     youden, asked = has_cuts and model.threshold == "youden", folds
     if youden:  # It needs the training responses too, so those rows follow the held-out ones.
         pairs = zip(folds, fold_weights(folds, len(X)), strict=True)
         asked = [Fold(np.append(f.test, f.train(len(X))), weights) for f, weights in pairs]
-    for batch in held_out_batches(X, labellings, n_classes, asked, model.scaling, counts):
+    for batch in held_out_batches(X, label_sets, n_classes, asked, model.scaling, counts):
         rank, curves = min(rank, batch.rank), batch.curves
         shift = unit_shift(batch.class_sizes[:, None], NormalCurves(*(m[:, :1] for m in curves)))
-        shifts[batch.labellings, ..., batch.folds] = shift
+        shifts[batch.label_sets, ..., batch.folds] = shift
         all_cuts = model._thresholds(curves) if has_cuts and not youden else None
         for i, responses in enumerate(batch.responses):
             fold, own = batch.folds.start + i, np.s_[..., i, None]
             cuts, size = None if all_cuts is None else all_cuts[own], len(folds[fold].test)
             if youden:
-                codes = labellings[batch.labellings][:, None, asked[fold].test[size:]]
+                codes = label_sets[batch.label_sets][:, None, asked[fold].test[size:]]
                 cuts = youden_thresholds(responses[..., size:], one_hot(codes, n_classes))[
                     ..., None
                 ]
@@ -57,9 +57,9 @@ def held_out_predictions(
             training = Calibration(NormalCurves(*(m[own] for m in curves)), shift[own], cuts, lda)
             rows, held_out = slice(starts[fold], starts[fold + 1]), responses[..., :size]
             for r, rule in enumerate(rules):
-                accepted[batch.labellings, :, r, :, rows] = model._rules[rule](held_out, training)
+                accepted[batch.label_sets, :, r, :, rows] = model._rules[rule](held_out, training)
             if kept is not None:
-                kept[batch.labellings, ..., rows] = held_out
+                kept[batch.label_sets, ..., rows] = held_out
 
     if at_most and rank:
         rank = max(counts) + 1
@@ -67,9 +67,9 @@ def held_out_predictions(
     if not usable:
         raise RankError.for_components(counts[0], rank, "the smallest training fold")
     # At the rank, PLS is plain least squares, and as unstable.
-    advisable = max(1, sum(count < rank for count in counts))
-    table = accepted[:, :usable].reshape(len(labellings), -1, *shape[2:])
+    n_stable = max(1, sum(count < rank for count in counts))
+    table = accepted[:, :usable].reshape(len(label_sets), -1, *shape[2:])
     shifts = np.repeat(shifts, np.diff(starts), axis=-1)
     if kept is None:
-        return Predictions(np.broadcast_to(np.nan, table.shape), table, shifts, advisable)
-    return Predictions(kept[:, :usable], table, shifts, advisable)
+        return Predictions(np.broadcast_to(np.nan, table.shape), table, shifts, n_stable)
+    return Predictions(kept[:, :usable], table, shifts, n_stable)

@@ -25,7 +25,7 @@ class Predictions(NamedTuple):
     """Decisions (..., candidates, classes, rows) of the models that a selection compares.
 
     Candidates run from simple to complex, and stop where the data can support no more. Selection
-    considers only the first `advisable` of them. `shift` has a single candidate, for them all.
+    considers only the first `n_stable` of them. `shift` has a single candidate, for them all.
 
     Where variables are selected, `kept` (..., candidates, 1, rows) refers each row to the array of
     columns that its model used, or to None if it selected none. So it follows the rows.
@@ -34,7 +34,7 @@ class Predictions(NamedTuple):
     responses: Floats
     accepted: Bools
     shift: Floats | None
-    advisable: int
+    n_stable: int
     kept: NDArray[np.object_] | None = None
 
     @classmethod
@@ -70,15 +70,15 @@ class Predictions(NamedTuple):
         return np.full(self.accepted[..., :1, :].shape, None) if self.kept is None else self.kept
 
     def at(self, index: Any) -> "Predictions":
-        """Index the labellings or the rows of all the arrays alike."""
+        """Index the label sets or the rows of all the arrays alike."""
         shift, kept = (None if table is None else table[index] for table in (self.shift, self.kept))
         # Picking rows leaves them on the slowest axis, where counting takes ten times as long.
         accepted = np.ascontiguousarray(self.accepted[index])
-        return Predictions(self.responses[index], accepted, shift, self.advisable, kept)
+        return Predictions(self.responses[index], accepted, shift, self.n_stable, kept)
 
     @classmethod
     def joined(cls, parts: Sequence["Predictions"], axis: int) -> "Predictions":
-        """Join rows or labellings, keeping the candidates that every part could fit."""
+        """Join rows or label sets, keeping the candidates that every part could fit."""
         if len(parts) == 1:
             return parts[0]
         shared = np.s_[..., : min(part.responses.shape[-3] for part in parts), :, :]
@@ -88,6 +88,6 @@ class Predictions(NamedTuple):
             np.concatenate([part.responses[shared] for part in parts], axis=axis),
             np.concatenate([part.accepted[shared] for part in parts], axis=axis),
             np.concatenate(shifts, axis=axis) if shifts else None,
-            min(part.advisable for part in parts),
+            min(part.n_stable for part in parts),
             np.concatenate([part.all_kept[shared] for part in parts], axis) if selects else None,
         )

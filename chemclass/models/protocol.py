@@ -41,7 +41,7 @@ class Adapted:
 
     @property
     def batches(self) -> bool:
-        """Whether many labellings cost far less together than one by one."""
+        """Whether many label sets cost far less together than one by one."""
         if not (self.is_native and isinstance(self.final, BatchedClassifier)):
             return False
         return not any(step.supervised for step in self.all_steps)

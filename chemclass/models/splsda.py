@@ -119,7 +119,7 @@ class SparsePLSDA(CentredPLSDA):
         self,
         X: Floats,
         classes: NDArray[Any],
-        labellings: Ints,
+        label_sets: Ints,
         folds: Sequence[Fold],
         values: Sequence[Any] | None,
         with_responses: bool = True,
@@ -128,8 +128,8 @@ class SparsePLSDA(CentredPLSDA):
         given = [self.keep] if values is None else values
         table = [self._kept_counts(value, n_classes, p) for value in given]
         if len(set(map(len, table))) > 1:  # Lists of unequal length share no work.
-            each = [self.predict_folds(X, classes, labellings, folds, [value]) for value in given]
-            return Predictions.joined(each, 1)._replace(shift=each[0].shift, advisable=len(each))
+            each = [self.predict_folds(X, classes, label_sets, folds, [value]) for value in given]
+            return Predictions.joined(each, 1)._replace(shift=each[0].shift, n_stable=len(each))
         # Candidates that keep every variable are one and the same model.
         keep, owners = np.unique(table, axis=0, return_inverse=True)
         distinct = int(np.unique(owners, return_index=True)[1].max()) + 1
@@ -139,8 +139,8 @@ class SparsePLSDA(CentredPLSDA):
             train = fold.train(n)
             rows, size = X[np.append(train, fold.test)], len(train)
             scaled, parts = Scaling.learn(rows[:size], self.scaling).apply(rows), []
-            for piece in pieces(len(labellings), floats, _BUDGET):
-                member = one_hot(labellings[piece][:, train], n_classes)
+            for piece in pieces(len(label_sets), floats, _BUDGET):
+                member = one_hot(label_sets[piece][:, train], n_classes)
                 found = self._sparse(scaled, member, keep, "the smallest training fold")
                 fitted, responses = np.split(found.y_loadings.mT @ found.scores, [size], axis=-1)
                 training = self._calibration(fitted, member[:, None])
@@ -148,7 +148,7 @@ class SparsePLSDA(CentredPLSDA):
                 shift = np.broadcast_to(training.shift[:, :1], responses[:, :1].shape)
                 parts.append(Predictions(responses[:, owners], accepted, shift, distinct))
             by_fold.append(Predictions.joined(parts, 0))
-            if with_responses and len(labellings) == 1:
+            if with_responses and len(label_sets) == 1:
                 used = found.weights[0].any(axis=1)[owners]
                 by_fold[-1] = by_fold[-1].keeping([np.flatnonzero(row) for row in used])
         return Predictions.joined(by_fold, -1)

@@ -11,7 +11,7 @@ from scipy.special import expit, log_expit
 
 from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints, first_largest, one_hot
-from chemclass.algebra.folds import deal
+from chemclass.algebra.folds import stratified_folds
 from chemclass.algebra.machines import (
     KERNELS,
     Kernel,
@@ -235,7 +235,9 @@ class _Calibration:
         model, features, codes, groups = self._training
         n_classes, kernel = len(model.classes_), model.machines_.kernel
         responses = model._decision(model.machines_, features).responses
-        for fold in deal(codes, groups, _PLATT_FOLDS, inputs.generator(model.random_state)):
+        for fold in stratified_folds(
+            codes, groups, _PLATT_FOLDS, inputs.generator(model.random_state)
+        ):
             train = fold.train(len(codes))
             # A fold that takes a whole class away keeps the values of the full model.
             if len(np.unique(codes[train])) == n_classes:

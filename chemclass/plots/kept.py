@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chemclass.plots.entries import described
 from chemclass.plots.ranking import TOP, Ranking, name_values
 from chemclass.plots.style import NEUTRAL, AxLike, class_color, label_text
 from chemclass.plots.variable_axis import Floats, VariableAxis
@@ -15,8 +16,25 @@ if TYPE_CHECKING:
     from chemclass.validation.kept import KeptVariables
 
 
+@described
 def plot_kept(kept: "KeptVariables", ax: AxLike = None, X: ArrayLike | None = None) -> "Axes":
-    """Draw the figure of `KeptVariables.plot`."""
+    """Draw how often each variable was selected: along a spectrum's axis, or else ranked.
+
+    Parameters
+    ----------
+    kept : KeptVariables
+        The `kept` of an evaluation or an analysis.
+    {ax}
+    X : array-like of shape (n_samples, n_variables), default=None
+        Spectra, whose mean is drawn as a guide.
+
+    {panel}
+
+    Examples
+    --------
+    {wines}
+    >>> ax = cc.plots.plot_kept(cc.cross_validate(cc.PLSDA(row_treatment="vip"), X, y).kept)
+    """
     from matplotlib.patches import Patch
     from matplotlib.ticker import PercentFormatter
 

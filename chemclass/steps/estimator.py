@@ -1,4 +1,4 @@
-"""The door of every step and model: tables are checked, matched by name and recognised here."""
+"""The way into every step and model: tables are checked, matched by name and recognised."""
 
 from typing import Any, ClassVar
 

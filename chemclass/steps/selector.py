@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from chemclass import inputs
 from chemclass.algebra.arrays import Floats, Ints
-from chemclass.algebra.folds import Fold, deal, folds_from_numbers
+from chemclass.algebra.folds import Fold, folds_from_numbers, stratified_folds
 from chemclass.algebra.pls.subsets import Subsets
 from chemclass.algebra.scaling import CENTRING
 from chemclass.errors import InputError
@@ -128,7 +128,9 @@ class Selector(Step):
     ) -> list[Fold]:
         units = np.arange(len(codes)) if groups is None else groups
         folds = (
-            folds_from_numbers(units) if count > units.max() else deal(codes, groups, count, rng)
+            folds_from_numbers(units)
+            if count > units.max()
+            else stratified_folds(codes, groups, count, rng)
         )
         if len(folds) < 2:
             raise self._error(

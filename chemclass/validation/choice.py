@@ -1,4 +1,4 @@
-"""Choosing among the candidates of a search, for many labellings and training sets at once."""
+"""Choosing among the candidates of a search, for many label sets and training sets at once."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ _TIE = 1e-10
 
 
 class Scores(NamedTuple):
-    """Losses and their standard errors, each (labellings, training sets, candidates of a line)."""
+    """Losses and their standard errors, each (label sets, training sets, candidates of a line)."""
 
     losses: Floats
     errors: Floats
@@ -62,7 +62,7 @@ class Chooser:
     def scores(
         self, line: Line, count: int, measure: Callable[[Line, Ints], list[Tally]]
     ) -> Scores:
-        """Score a line for `count` labellings; `measure` gives a tally for each training set.
+        """Score a line for `count` label sets; `measure` gives a tally for each training set.
 
         Wherever the last count of an open range is the best, the range is doubled.
         """
@@ -84,7 +84,7 @@ class Chooser:
     def _scored(self, line: Line, tallies: Sequence[Tally]) -> Scores:
         losses, errors, needed = [], [], self.one_se or line.challenges
         for tally in tallies:
-            kept = np.s_[:, None, : tally.advisable]
+            kept = np.s_[:, None, : tally.n_stable]
             if self.alone:
                 losses.append(genuine_losses(tally, line.model.final)[kept])
             else:
@@ -93,7 +93,7 @@ class Chooser:
         return Scores(_stacked(losses, 1), _stacked(errors, 1))
 
     def choose(self, lines: Sequence[Line], scores: Sequence[Scores]) -> tuple[Ints, Ints]:
-        """Give the line and the place in it, each as (labellings, training sets).
+        """Give the line and the place in it, each as (label sets, training sets).
 
         Of equally good candidates, the earliest in its line wins, and then the earliest line. A
         line that passes over a preferred value must be better by more than its standard error.

@@ -23,7 +23,7 @@ from chemclass.validation.evaluate import held_out_evaluation
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.parallel import run_tasks
-from chemclass.validation.plan import Plan, SmallClassError, is_dealt, make_plan
+from chemclass.validation.plan import Plan, SmallClassError, is_fold_count, make_plan
 from chemclass.validation.statistics import Tally, as_loss
 
 # With more outer folds than this, so many inner ones would cost much and add little.
@@ -87,7 +87,7 @@ def compare_models(
     """
     sets = _checked_data(models, X, y, groups)
     data, rng = next(iter(sets.values())), generator(random_state)
-    if whole_number("n_repeats", n_repeats, most=1000) > 1 and not is_dealt(cv):
+    if whole_number("n_repeats", n_repeats, most=1000) > 1 and not is_fold_count(cv):
         reason = " needs folds that are drawn at random: leave it out, or leave out "
         raise InputError(Argument("n_repeats", n_repeats), reason, Argument("cv"), ".")
     plans, fits = [make_plan(cv, data, rng) for _ in range(n_repeats)], list[Fold]()

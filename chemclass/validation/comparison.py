@@ -118,7 +118,6 @@ class Comparison(Printed):
         return pd.DataFrame(rows, pd.Index(list(self.evaluations), name="model"))
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         winner, whole = self.evaluations[self.best], self.choice_score
         rows = [
             [

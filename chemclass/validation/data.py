@@ -104,7 +104,7 @@ def prepared(model: Adapted, data: Data) -> tuple[Adapted, Data]:
     for part in (*model.steps, final):
         part.check_settings()
     fixed = len(list(takewhile(lambda step: not step.learns, steps)))
-    shared = max(fixed, len(model.steps) + len(final._door_steps()))
+    shared = max(fixed, len(model.steps) + len(final._leading_steps()))
     X: Floats = usable_values(inputs.numeric_table(data.X), steps, data.names)
     chain, X = Chain.learn(steps[:fixed], X, Context(data.names))
     final.row_treatment = steps[shared:]

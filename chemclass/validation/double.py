@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from chemclass.docstrings import documented
 from chemclass.errors import Argument, InputError
 from chemclass.inputs import generator, whole_number
 from chemclass.measures.labels import label_array
@@ -14,11 +15,12 @@ from chemclass.validation.evaluate import held_out_evaluation
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.grid import GridLike
 from chemclass.validation.inner_loop import InnerLoop
-from chemclass.validation.plan import is_dealt, make_plan
+from chemclass.validation.plan import is_fold_count, make_plan
 
 DEFAULT_REPEATS = 5
 
 
+@documented()
 def double_cross_validate(
     model: Any,
     X: Any,
@@ -41,17 +43,27 @@ def double_cross_validate(
 
     Parameters
     ----------
-    model : classifier, pipeline or Search
-    cv : as in `cross_validate`
-        The outer folds.
-    grid : as in `Search`
-        By default only the components, or the model's own tuned parameter, are chosen.
-    inner_cv : int or splitter, optional
-        By default the other outer folds, if there are 3 to 10; else stratified folds.
-    n_repeats : int, optional
-        How often the folds are dealt anew: 5 by default, and 1 if `cv` is a splitter.
-    max_components, criterion, one_se : as in `select_components`
-    parameter, values : as in `select_parameter`
+    {model}
+    {X}
+    {y}
+    cv : int, splitter or list of (train, test) row numbers, default=None
+        The outer folds, which judge; as in `cross_validate`.
+    {groups}
+    {grid}
+    inner_cv : int or splitter, default=None
+        The inner folds, which choose. By default they are the other outer folds, if there are 3 to
+        10; otherwise stratified folds.
+    n_repeats : int, default=None
+        How often the folds are drawn anew: by default 5, or 1 if `cv` is a splitter.
+    {max_components}
+    {criterion}
+    {one_se}
+    parameter : str, default=None
+        In place of a grid, one parameter to choose; by default the model's own.
+    values : list, default=None
+        The values of that parameter to try.
+    {random_state}
+    {n_jobs}
 
     Returns
     -------
@@ -74,12 +86,12 @@ def double_cross_validate(
         model, inner_cv, criterion, one_se, grid, max_components, parameter, values
     )
     if n_repeats is None:
-        n_repeats = DEFAULT_REPEATS if is_dealt(cv) else 1
+        n_repeats = DEFAULT_REPEATS if is_fold_count(cv) else 1
     n_repeats = whole_number("n_repeats", n_repeats, most=10_000)
-    if n_repeats > 1 and not is_dealt(cv):
+    if n_repeats > 1 and not is_fold_count(cv):
         raise InputError(
             Argument("n_repeats", n_repeats),
-            " deals the folds anew, which a splitter does not allow. "
+            " draws the folds anew, which a splitter does not allow. "
             "Pass a number of folds as cv, or leave n_repeats out.",
         )
     rng = generator(random_state)

@@ -277,7 +277,6 @@ class Evaluation(Printed):
         return {name: values[:, 0] for name, values in tally.statistics().items()}
 
     def summary(self) -> Summary:
-        """Give the printout as a table of strings."""
         if self.true_codes.min() == self.true_codes.max():
             known = not np.isnan(self.responses[:, self.true_codes[0]]).all()
             table = one_class_table(self.class_param, self.kind != "training", known)

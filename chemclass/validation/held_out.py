@@ -1,4 +1,7 @@
-"""Held-out predictions of any model: in one batch if it offers that, else fold by fold."""
+"""Held-out predictions of any model: in one batch if it offers that, else fold by fold.
+
+A label set gives every row a class: the true classes are one, and each permutation is another.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -25,30 +28,30 @@ from chemclass.validation.parallel import run_tasks
 def predict_held_out(
     model: Any,
     data: Data,
-    labellings: Ints,
+    label_sets: Ints,
     folds: Sequence[Fold],
     grid: Grid | None,
     n_jobs: int | None = None,
     with_responses: bool = True,
 ) -> Predictions:
-    """Give (labellings, candidates, classes, held-out rows); without a grid, one candidate.
+    """Give (label sets, candidates, classes, held-out rows); without a grid, one candidate.
 
     A caller that only counts assignments lets a model leave the responses out.
     """
     model, data = prepared(adapt(model), data)
     if model.batches and (grid is None or grid.parameter == model.tuned):
         runs = [[fold] for fold in folds] if model.steps else [folds]
-        tasks: list[Any] = [(model, data, labellings, run, grid, with_responses) for run in runs]
+        tasks: list[Any] = [(model, data, label_sets, run, grid, with_responses) for run in runs]
         found = Predictions.joined(run_tasks(_batch, tasks, n_jobs, "fold"), -1)
     else:
         parts = []
-        for codes in labellings:
+        for codes in label_sets:
             tasks = [(model, data.relabelled(codes), fold, grid) for fold in folds]
             parts.append(
                 Predictions.joined(run_tasks(_one_fold, tasks, n_jobs, "fold"), -1).at(None)
             )
         found = Predictions.joined(parts, axis=0)
-    if found.kept is None or model.head or len(labellings) > 1 or not with_responses:
+    if found.kept is None or model.head or len(label_sets) > 1 or not with_responses:
         return found._replace(kept=None)
     return found.within(data.columns)
 
@@ -75,7 +78,7 @@ def _after(steps: Chain, found: Predictions) -> Predictions:
 def _batch(
     model: Adapted,
     data: Data,
-    labellings: Ints,
+    label_sets: Ints,
     folds: Sequence[Fold],
     grid: Grid | None,
     with_responses: bool,
@@ -84,8 +87,8 @@ def _batch(
     if model.steps:
         steps = _learnt(model, data, folds[0].train(len(data)))[0]
     X, values = steps.apply(data.X), grid and grid.values
-    found = final.predict_folds(X, data.classes, labellings, folds, values, with_responses)
-    return _after(steps, found) if with_responses and len(labellings) == 1 else found
+    found = final.predict_folds(X, data.classes, label_sets, folds, values, with_responses)
+    return _after(steps, found) if with_responses and len(label_sets) == 1 else found
 
 
 def _learnt(model: Adapted, data: Data, rows: Ints) -> tuple[Chain, Floats, Context]:

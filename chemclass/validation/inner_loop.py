@@ -18,7 +18,7 @@ from chemclass.validation.data import Data, prepared
 from chemclass.validation.grid import Line, Space, shown
 from chemclass.validation.held_out import predict_held_out
 from chemclass.validation.parallel import run_tasks
-from chemclass.validation.plan import Plan, SmallClassError, checked, is_dealt, make_plan
+from chemclass.validation.plan import Plan, SmallClassError, checked, is_fold_count, make_plan
 from chemclass.validation.search import Search
 from chemclass.validation.siblings import by_rule, merged
 from chemclass.validation.statistics import COUNTED, RESPONSE_BUDGET, Tally, tally_folds
@@ -32,7 +32,7 @@ Draw = tuple[Plan, int]
 
 
 class Nested(NamedTuple):
-    """One draw's predictions, and the line and place chosen, as (labellings, outer folds)."""
+    """One draw's predictions, and the line and place chosen, as (label sets, outer folds)."""
 
     predictions: Predictions
     lines: Ints
@@ -65,7 +65,7 @@ class InnerLoop:
         return cls(*model.plan(), model.cv if cv is None else cv)
 
     def __post_init__(self) -> None:
-        if not (is_dealt(self.cv) or hasattr(self.cv, "split")):
+        if not (is_fold_count(self.cv) or hasattr(self.cv, "split")):
             raise TypeError(f"inner_cv={self.cv!r:.40} must be a number of folds or a splitter.")
 
     def reuses(self, outer: Plan) -> bool:
@@ -75,7 +75,7 @@ class InnerLoop:
             return False
         if self.cv is None:
             return n_folds <= _MOST_REUSED_FOLDS
-        return outer.dealt and bool(self.cv == n_folds - 1)
+        return outer.stratified and bool(self.cv == n_folds - 1)
 
     def describe(self, outer: Plan) -> str:
         inner = f"inner_cv={self.cv!r}" if self.cv is not None else "stratified inner folds"
@@ -99,18 +99,18 @@ class InnerLoop:
         return replace(suited, space=replace(self.space, lines=lines)), data
 
     def predict(
-        self, data: Data, labellings: Ints, draws: Sequence[Draw], n_jobs: int | None
+        self, data: Data, label_sets: Ints, draws: Sequence[Draw], n_jobs: int | None
     ) -> tuple[list[Nested], list[Line], tuple[str, ...]]:
         """Give each draw's result, the lines that the data could take, and notes on the others.
 
-        Several labellings can share a run only if the inner folds do not depend on them. Lines are
+        Several label sets can share a run only if the inner folds do not depend on them. Lines are
         taken one at a time, so that only one treated X is in memory.
         """
-        lines, scores, notes = self._scores((data, labellings, draws, n_jobs), n_jobs)
+        lines, scores, notes = self._scores((data, label_sets, draws, n_jobs), n_jobs)
         owners, places = self.chooser.choose(lines, scores)
         outer = Plan([fold for plan, _ in draws for fold in plan.folds], len(data), "")
         tasks = [
-            (lines[i], owners == i, places, data, labellings, outer, n_jobs)
+            (lines[i], owners == i, places, data, label_sets, outer, n_jobs)
             for i in np.unique(owners)
         ]
         whole = _assembled(run_tasks(_outer_predictions, tasks, n_jobs, "setting"), outer)
@@ -142,14 +142,14 @@ class InnerLoop:
         return kept, [scores[line] for line in kept], notes
 
     def _line_scores(
-        self, line: Line, data: Data, labellings: Ints, draws: Sequence[Draw], n_jobs: int | None
+        self, line: Line, data: Data, label_sets: Ints, draws: Sequence[Draw], n_jobs: int | None
     ) -> Scores:
         model, data = prepared(line.model, data)
         line, budget = replace(line, model=model), RESPONSE_BUDGET if _shares_work(model) else 1
         # Half of the budget, as the range of counts may double.
         runs = pieces(len(draws), 2 * _responses(data, draws[0][0], line), budget)
         tasks = [
-            (line, len(labellings), partial(self._tallies, data, labellings, draws[run], n_jobs))
+            (line, len(label_sets), partial(self._tallies, data, label_sets, draws[run], n_jobs))
             for run in runs
         ]
         return Scores.joined(run_tasks(self.chooser.scores, tasks, n_jobs, "repeat"))
@@ -157,21 +157,21 @@ class InnerLoop:
     def _tallies(
         self,
         data: Data,
-        labellings: Ints,
+        label_sets: Ints,
         draws: Sequence[Draw],
         n_jobs: int | None,
         line: Line,
         some: Ints,
     ) -> list[Tally]:
-        """Cross-validate a line within each outer training set, for some of the labellings."""
-        plans, labellings = [plan for plan, _ in draws], labellings[some]
-        kept = 1 if self.chooser.criterion in COUNTED else len(labellings)
+        """Cross-validate a line within each outer training set, for some of the label sets."""
+        plans, label_sets = [plan for plan, _ in draws], label_sets[some]
+        kept = 1 if self.chooser.criterion in COUNTED else len(label_sets)
         fits = _responses(data, plans[0], line) * kept <= RESPONSE_BUDGET
         try:
             if fits and all(map(self.reuses, plans)):
-                return by_rule(line, self._tally_pairs(line, data, labellings, plans, n_jobs))
+                return by_rule(line, self._tally_pairs(line, data, label_sets, plans, n_jobs))
             tasks = [
-                (line, data, labellings, outer, fold, seed)
+                (line, data, label_sets, outer, fold, seed)
                 for outer, seed in draws
                 for fold in outer.folds
             ]
@@ -185,39 +185,39 @@ class InnerLoop:
             ) from None
 
     def _tally_pairs(
-        self, line: Line, data: Data, labellings: Ints, plans: list[Plan], n_jobs: int | None
+        self, line: Line, data: Data, label_sets: Ints, plans: list[Plan], n_jobs: int | None
     ) -> list[Tally]:
         """A model without folds i and j is i's inner model for j, and j's for i: fit it once."""
         outer = [fold.test for plan in plans for fold in plan.folds]
         numbers = (range(s.start, s.stop) for s in _spans(len(plan.folds) for plan in plans))
         pairs = [pair for own in numbers for pair in combinations(own, 2)]
         folds = [Fold(np.append(outer[i], outer[j])) for i, j in pairs]
-        inner = checked(Plan(folds, len(data), "the inner folds"), data.relabelled(labellings[0]))
+        inner = checked(Plan(folds, len(data), "the inner folds"), data.relabelled(label_sets[0]))
         wanted = {self.chooser.criterion}
         found = predict_held_out(
-            line.model, data, labellings, folds, line.grid, n_jobs, not wanted <= COUNTED
+            line.model, data, label_sets, folds, line.grid, n_jobs, not wanted <= COUNTED
         )
         partner = np.fliplr(pairs).repeat([len(outer[i]) for pair in pairs for i in pair])
         tallies = []
         for fold in range(len(outer)):
             places = np.flatnonzero(partner == fold)
             rows = inner.rows[places]
-            tallies.append(Tally.of(found.at(np.s_[..., places]), labellings[:, rows], wanted))
+            tallies.append(Tally.of(found.at(np.s_[..., places]), label_sets[:, rows], wanted))
             tallies[-1].n_units = int(np.count_nonzero(np.bincount(data.units[rows])))
         return tallies
 
     def _tally_fold(
-        self, line: Line, data: Data, labellings: Ints, outer: Plan, fold: Fold, seed: int
+        self, line: Line, data: Data, label_sets: Ints, outer: Plan, fold: Fold, seed: int
     ) -> Tally:
         rows = fold.train(len(data))
-        train = data.relabelled(labellings[0]).subset(rows)
+        train = data.relabelled(label_sets[0]).subset(rows)
         if outer.fold_of_row is not None and self.reuses(outer):
             folds = folds_from_numbers(outer.fold_of_row[rows])
             plan = checked(Plan(folds, len(rows), "the inner folds"), train)
         else:
             plan = make_plan(self.cv, train, np.random.default_rng(seed))
         wanted = [self.chooser.criterion]
-        return tally_folds(line.model, train, labellings[:, rows], plan, line.grid, wanted)
+        return tally_folds(line.model, train, label_sets[:, rows], plan, line.grid, wanted)
 
 
 def _shares_work(model: Adapted) -> bool:
@@ -226,7 +226,7 @@ def _shares_work(model: Adapted) -> bool:
 
 
 def _responses(data: Data, outer: Plan, line: Line) -> int:
-    """Count the inner responses of one draw and one labelling."""
+    """Count the inner responses of one draw and one label set."""
     return len(data) * len(outer.folds) * len(data.classes) * line.size
 
 
@@ -239,7 +239,7 @@ def _outer_predictions(
     chosen: Bools,
     places: Ints,
     data: Data,
-    labellings: Ints,
+    label_sets: Ints,
     outer: Plan,
     n_jobs: int | None,
 ) -> _Part:
@@ -248,10 +248,10 @@ def _outer_predictions(
     used = np.asarray(chosen.any(axis=0))
     numbers, per_fold = np.flatnonzero(used), len(data) * len(data.classes) * line.size
     runs = pieces(len(numbers), per_fold, RESPONSE_BUDGET if _shares_work(model) else 1)
-    # A labelling that chose another line takes any of the candidates that are fitted anyway.
+    # A label set that chose another line takes any of the candidates that are fitted anyway.
     places = np.where(chosen, places, np.where(chosen, places, 0).max(axis=0))
     tasks = [
-        (line, model, data, labellings, [outer.folds[i] for i in own], places[:, own])
+        (line, model, data, label_sets, [outer.folds[i] for i in own], places[:, own])
         for own in (numbers[run] for run in runs)
     ]
     found = Predictions.joined(run_tasks(_picked, tasks, n_jobs, "fold"), -1)
@@ -260,12 +260,12 @@ def _outer_predictions(
 
 
 def _picked(
-    line: Line, model: Adapted, data: Data, labellings: Ints, folds: list[Fold], places: Ints
+    line: Line, model: Adapted, data: Data, label_sets: Ints, folds: list[Fold], places: Ints
 ) -> Predictions:
     needed, grid = np.unique(places), line.grid
     if grid is not None:
         grid = grid._replace(values=tuple(line.parameters(j)[grid.parameter] for j in needed))
-    found = predict_held_out(model, data, labellings, folds, grid)
+    found = predict_held_out(model, data, label_sets, folds, grid)
     picks = needed.searchsorted(places).repeat([len(f.test) for f in folds], 1)[:, None, None]
     tables: list[Any] = [
         t if t is None else np.take_along_axis(t, np.minimum(picks, t.shape[1] - 1), axis=1)

@@ -150,11 +150,11 @@ class _Procedure:
     inner: InnerLoop | None
     inner_seed: int
 
-    def tally(self, labellings: Ints, plan: Plan) -> Tally:
+    def tally(self, label_sets: Ints, plan: Plan) -> Tally:
         if self.inner is None:
-            return tally_folds(self.model, self.data, labellings, plan, None, STATISTICS)
-        (found,), *_ = self.inner.predict(self.data, labellings, [(plan, self.inner_seed)], 1)
-        return Tally.of(found.predictions, labellings[:, plan.rows], STATISTICS)
+            return tally_folds(self.model, self.data, label_sets, plan, None, STATISTICS)
+        (found,), *_ = self.inner.predict(self.data, label_sets, [(plan, self.inner_seed)], 1)
+        return Tally.of(found.predictions, label_sets[:, plan.rows], STATISTICS)
 
 
 def on_permutations(
@@ -226,7 +226,7 @@ def _shuffling(cv: Any, plan: Plan, data: Data) -> tuple[Shuffler, bool]:
         return free, True
     within = Shuffler(data.codes, plan.units, plan.fold_of_row)
     # Other folds, such as venetian blinds, can be stratified by the mere order of the rows.
-    stratifies = plan.dealt or isinstance(cv, StratifiedKFold | StratifiedGroupKFold)
+    stratifies = plan.stratified or isinstance(cv, StratifiedKFold | StratifiedGroupKFold)
     if stratifies and within.log_count() < np.log(_ENOUGH_LABELLINGS):
         return free, False
     return within, True

@@ -10,7 +10,7 @@ import numpy as np
 from sklearn.model_selection import PredefinedSplit
 
 from chemclass.algebra.arrays import Ints
-from chemclass.algebra.folds import Fold, class_table, deal
+from chemclass.algebra.folds import Fold, class_table, stratified_folds
 from chemclass.errors import Argument, InputError, Message
 from chemclass.inputs import whole_number
 from chemclass.replicates import UNGROUPED
@@ -33,7 +33,7 @@ class Plan:
     folds: list[Fold]
     n_rows: int
     description: str
-    dealt: bool = False
+    stratified: bool = False
     groups: Ints | None = None
     notes: tuple[str, ...] = ()
 
@@ -83,7 +83,7 @@ class Plan:
         )
 
 
-def is_dealt(cv: Any) -> bool:
+def is_fold_count(cv: Any) -> bool:
     """Tell whether `cv` asks for our own stratified random folds."""
     return cv is None or isinstance(cv, Integral)
 
@@ -95,9 +95,9 @@ def reusable(cv: Any) -> Any:
 
 def make_plan(cv: Any, data: Data, rng: np.random.Generator) -> Plan:
     """Give the folds. A splitter sees the given groups alone, and so splits as it does anywhere."""
-    whole, data = data, data if is_dealt(cv) else data.as_given()
-    if is_dealt(cv):
-        folds = deal(data.codes, data.groups, _fold_count(cv, data), rng)
+    whole, data = data, data if is_fold_count(cv) else data.as_given()
+    if is_fold_count(cv):
+        folds = stratified_folds(data.codes, data.groups, _fold_count(cv, data), rng)
         description = f"{len(folds)} stratified folds"
     elif isinstance(cv, Splitter):
         folds, description = list(cv.folds(data.units, data.codes)), cv.describe()
@@ -110,8 +110,8 @@ def make_plan(cv: Any, data: Data, rng: np.random.Generator) -> Plan:
     if data.groups is not None:
         paired = np.count_nonzero(class_table(data.groups, data.codes)) > data.groups.max() + 1
         description += f", {'groups' if paired else 'replicates'} kept together"
-    notes = _grouping_notes(whole, folds, is_dealt(cv))
-    return checked(Plan(folds, len(data), description, is_dealt(cv), data.groups, notes), data)
+    notes = _grouping_notes(whole, folds, is_fold_count(cv))
+    return checked(Plan(folds, len(data), description, is_fold_count(cv), data.groups, notes), data)
 
 
 def _grouping_notes(data: Data, folds: list[Fold], applied: bool) -> tuple[str, ...]:

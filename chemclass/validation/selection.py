@@ -323,7 +323,7 @@ def select(
     best = lines[winner[0]]
     alone = len(space.lines) == 1 or all(len(n.settings) == len(n.preferences) for n in lines)
     if alone and space.named in (None, best.grid and best.grid.parameter) and best.size > 1:
-        rows = [(winner[0], place) for place in range(tallies[winner[0]].advisable)]
+        rows = [(winner[0], place) for place in range(tallies[winner[0]].n_stable)]
     else:
         own = [chooser.choose([line], [s])[1][0, 0] for line, s in zip(lines, scores, strict=True)]
         rows = [(i, winner[1] if i == winner[0] else int(place)) for i, place in enumerate(own)]

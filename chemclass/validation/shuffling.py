@@ -1,4 +1,4 @@
-"""Random labellings that are as likely as the true one, if X says nothing about the class."""
+"""Random label sets that are as likely as the true one, if X says nothing about the class."""
 
 import numpy as np
 from scipy.special import gammaln
@@ -10,7 +10,7 @@ from chemclass.algebra.folds import class_table
 class Shuffler:
     """Moves labels between whole samples, or among the rows of a sample that spans classes.
 
-    Given each row's fold, every labelling is exactly as well stratified as the true one: labels
+    Given each row's fold, every label set is exactly as well stratified as the true one: labels
     move only between samples of the same fold that have as many rows, and folds that are made up
     alike swap all their labels.
     """
@@ -31,14 +31,14 @@ class Shuffler:
         self.kinds[unit_folds[~self.is_pure]] = -1 - unit_folds[~self.is_pure]
 
     def log_count(self) -> float:
-        """Give the logarithm of the number of labellings, not counting swaps of folds."""
+        """Give the logarithm of the number of label sets, not counting swaps of folds."""
         tables = [self.table[~self.is_pure]]
         if self.is_pure.any():
             tables.append(class_table(self.folds * self.n_sizes + self.sizes, self.pure_codes))
         return float(sum(gammaln(t.sum(axis=1) + 1).sum() - gammaln(t + 1).sum() for t in tables))
 
     def draw(self, count: int, rng: np.random.Generator) -> Ints:
-        """Give `count` labellings, as count × rows."""
+        """Give `count` label sets, as count × rows."""
 
         def random_order(keys: Ints) -> Ints:
             order: Ints = np.argsort(keys + rng.random((count, keys.shape[-1])), axis=1)
@@ -49,9 +49,9 @@ class Shuffler:
         targets = np.lexsort((self.sizes, self.folds, self.kinds[self.folds]))
         unit_codes = np.zeros((count, len(self.table)), dtype=np.int16)
         unit_codes[:, np.flatnonzero(self.is_pure)[targets]] = self.pure_codes[sources]
-        labellings = unit_codes[:, self.units]
+        label_sets = unit_codes[:, self.units]
 
         mixed = np.flatnonzero(~self.is_pure[self.units])
         mixed = mixed[np.argsort(self.units[mixed])]
-        labellings[:, mixed] = self.codes[mixed][random_order(self.units[mixed])]
-        return labellings
+        label_sets[:, mixed] = self.codes[mixed][random_order(self.units[mixed])]
+        return label_sets

@@ -47,18 +47,18 @@ def total_squares(class_sizes: Ints) -> Floats:
 
 @dataclass(eq=False)
 class Tally:
-    """Sums over held-out rows, each with leading axes (labellings, candidates)."""
+    """Sums over held-out rows, each with leading axes (label sets, candidates)."""
 
     sums: dict[str, Any]
-    advisable: int
+    n_stable: int
     follows_shares: bool
     #: How many independent samples stand behind the rows.
     n_units: int = 0
 
     @classmethod
     def of(cls, predictions: Predictions, truth: Ints, wanted: Collection[str]) -> "Tally":
-        """Count predictions against `truth` (labellings, rows)."""
-        responses, accepted, shift, advisable = predictions[:4]
+        """Count predictions against `truth` (label sets, rows)."""
+        responses, accepted, shift, n_stable = predictions[:4]
         n_classes = responses.shape[-2]
         sums: dict[str, Any] = {
             "conf_mat": confusion_counts(truth[:, None], sole_class(accepted), n_classes)
@@ -70,12 +70,12 @@ class Tally:
             if name in wanted and shift is not None:
                 by_row = squared_errors(member, responses + shift, name == "dq2", axis=-2)
                 sums[name], sums[f"{name} squared"] = by_row.sum(axis=-1), np.vecdot(by_row, by_row)
-        return cls(sums, advisable, predictions.follows_shares)
+        return cls(sums, n_stable, predictions.follows_shares)
 
     def __add__(self, other: "Tally") -> "Tally":
         shared = np.s_[:, : min(self.conf_mat.shape[1], other.conf_mat.shape[1])]
         sums = {name: part[shared] + other.sums[name][shared] for name, part in self.sums.items()}
-        return Tally(sums, min(self.advisable, other.advisable), self.follows_shares)
+        return Tally(sums, min(self.n_stable, other.n_stable), self.follows_shares)
 
     @property
     def conf_mat(self) -> Ints:
@@ -128,7 +128,7 @@ class Tally:
 def tally_folds(
     model: Any,
     data: Data,
-    labellings: Ints,
+    label_sets: Ints,
     plan: Plan,
     grid: Grid | None,
     wanted: Collection[str],
@@ -139,17 +139,17 @@ def tally_folds(
     The AUC needs its rows together. Where they are too many, because rows are drawn again and
     again, it is the mean over runs of draws.
     """
-    per_row = len(labellings) * len(data.classes) * (1 if grid is None else len(grid.values))
+    per_row = len(label_sets) * len(data.classes) * (1 if grid is None else len(grid.values))
     per_fold = per_row * len(plan.rows) // len(plan.folds)
     whole = "auc" in wanted and plan.fold_of_row is not None
     total = None
     for piece in pieces(len(plan.folds), 1 if whole else per_fold, RESPONSE_BUDGET):
         folds = plan.folds[piece]
         predictions = predict_held_out(
-            model, data, labellings, folds, grid, n_jobs, not set(wanted) <= COUNTED
+            model, data, label_sets, folds, grid, n_jobs, not set(wanted) <= COUNTED
         )
         rows = np.concatenate([fold.test for fold in folds])
-        tally = Tally.of(predictions, labellings[:, rows], wanted)
+        tally = Tally.of(predictions, label_sets[:, rows], wanted)
         total = tally if total is None else total + tally
     assert total is not None
     total.n_units = int(plan.units.max()) + 1

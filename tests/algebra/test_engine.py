@@ -23,25 +23,25 @@ def blinds(n, k=3):
     return folds_from_numbers(np.arange(n) % k)
 
 
-def held_out_responses(X, labellings, n_classes, folds, kind, counts):
+def held_out_responses(X, label_sets, n_classes, folds, kind, counts):
     """Put the batches together, with the held-out rows joined fold after fold."""
-    shape = (len(labellings), len(counts), n_classes)
+    shape = (len(label_sets), len(counts), n_classes)
     by_fold = [np.full((*shape, len(fold.test)), np.nan) for fold in folds]
     curves, ranks = np.full((4, *shape, len(folds)), np.nan), []
-    for batch in held_out_batches(X, labellings, n_classes, folds, kind, counts):
-        curves[:, batch.labellings, ..., batch.folds] = batch.curves
+    for batch in held_out_batches(X, label_sets, n_classes, folds, kind, counts):
+        curves[:, batch.label_sets, ..., batch.folds] = batch.curves
         ranks.append(batch.rank)
         for table, responses in zip(by_fold[batch.folds], batch.responses, strict=True):
-            table[batch.labellings] = responses
+            table[batch.label_sets] = responses
     return SimpleNamespace(responses=np.concatenate(by_fold, -1), curves=curves, rank=min(ranks))
 
 
-def assert_equals_refits(X, labellings, folds, kind, depth, tolerance=1e-9):
+def assert_equals_refits(X, label_sets, folds, kind, depth, tolerance=1e-9):
     """The default tolerance leaves two digits below the 1e-7 that parity asks for."""
-    n_classes = labellings.max() + 1
-    found = held_out_responses(X, labellings, n_classes, folds, kind, range(1, depth + 1))
+    n_classes = label_sets.max() + 1
+    found = held_out_responses(X, label_sets, n_classes, folds, kind, range(1, depth + 1))
     assert found.rank >= depth
-    codes, start = labellings[-1], 0
+    codes, start = label_sets[-1], 0
     for number, fold in enumerate(folds):
         train = fold.train(len(X))
         expected, fitted = plain.staged_responses(X[train], codes[train], X[fold.test], kind, depth)
@@ -68,7 +68,7 @@ def test_a_batch_of_folds(seed, kind, n_classes, shape):
 
 
 @given(seeds, scalings, class_counts, st.sampled_from([8, 150]))
-def test_a_batch_of_labellings(seed, kind, n_classes, p):
+def test_a_batch_of_label_sets(seed, kind, n_classes, p):
     X, codes = plain.labelled_noise(36, p, n_classes, seed)
     assert_equals_refits(X + 3, with_shuffles(codes), blinds(36), kind, 5)
 
@@ -152,10 +152,10 @@ def test_column_statistics_are_numpys_in_any_layout(shape):
 def test_one_factor_serves_all_folds_of_centred_wide_data(seed, n_classes, count):
     X, codes = plain.spectra(30, 150, n_classes, seed)
     X[:, 7] *= 10.0 ** (seed % 7)
-    labellings, folds = with_shuffles(codes, count - 1), blinds(30, 5)
-    job = pls_folds._Job(X, labellings, n_classes, folds, "cent", [5])
+    label_sets, folds = with_shuffles(codes, count - 1), blinds(30, 5)
+    job = pls_folds._Job(X, label_sets, n_classes, folds, "cent", [5])
     assert job.X.shape == (30, 35)
-    assert_equals_refits(X, labellings, folds, "cent", 5, tolerance=2e-8)
+    assert_equals_refits(X, label_sets, folds, "cent", 5, tolerance=2e-8)
 
 
 @given(seeds, scalings, st.integers(1, 3))
@@ -221,8 +221,8 @@ TRAPS = [
 def test_traps(name, kind, n_classes):
     X, codes, depth = trap(name, n_classes)
     # A condition number of 1e6 leaves any algorithm in double precision near 1e-9.
-    for labellings in (codes[None], with_shuffles(codes)):
-        assert_equals_refits(X, labellings, blinds(len(X))[:2], kind, depth, tolerance=2e-8)
+    for label_sets in (codes[None], with_shuffles(codes)):
+        assert_equals_refits(X, label_sets, blinds(len(X))[:2], kind, depth, tolerance=2e-8)
 
 
 @pytest.mark.parametrize("kind", SCALINGS)
@@ -233,9 +233,9 @@ def test_a_held_out_row_does_not_move_its_folds_model(kind, shape, count):
     X, codes = plain.labelled_noise(*shape, 3, seed=2)
     changed = X.copy()
     changed[0] = 1e12 * np.random.default_rng(0).normal(size=shape[1])
-    folds, labellings = blinds(len(X)), with_shuffles(codes, count)
+    folds, label_sets = blinds(len(X)), with_shuffles(codes, count)
     before, after = (
-        held_out_responses(data, labellings, 3, folds, kind, [1, 2, 3, 4]) for data in (X, changed)
+        held_out_responses(data, label_sets, 3, folds, kind, [1, 2, 3, 4]) for data in (X, changed)
     )
     others = np.s_[..., 1 : len(folds[0].test)]
     assert np.abs(before.responses[others] - after.responses[others]).max() < 1e-10
@@ -253,11 +253,11 @@ def test_a_held_out_row_does_not_move_its_folds_model(kind, shape, count):
 def test_rank_deficient_data_stop_at_their_rank(seed, kind, n_classes, rank, shape, count):
     amounts, codes = plain.labelled_noise(shape[0], rank, n_classes, seed)
     X = amounts @ np.random.default_rng(seed + 1).normal(size=(rank, shape[1]))
-    folds, labellings = blinds(len(X)), with_shuffles(codes, count // (1 + 11 * (len(X) > 99)))
-    found = held_out_responses(X, labellings, n_classes, folds, kind, range(1, 11))
+    folds, label_sets = blinds(len(X)), with_shuffles(codes, count // (1 + 11 * (len(X) > 99)))
+    found = held_out_responses(X, label_sets, n_classes, folds, kind, range(1, 11))
     # Taking off the minimum adds a dimension, which may be too faint for PLS to need.
     assert found.rank <= rank + (kind == "rang")
-    assert_equals_refits(X, labellings[-1:], folds, kind, min(rank, 3))
+    assert_equals_refits(X, label_sets[-1:], folds, kind, min(rank, 3))
     last = found.responses[:, rank - (kind != "rang")]
     np.testing.assert_allclose(found.responses[:, -1], last, atol=1e-8)
 

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.tree import DecisionTreeClassifier
 
 from chemclass import CART, cross_validate
-from chemclass.algebra.folds import deal
+from chemclass.algebra.folds import stratified_folds
 from chemclass.algebra.trees import Tree, validated_tree
 
 
@@ -60,7 +60,7 @@ def test_pruning_gives_the_smallest_cheapest_subtree(seed, price):
 
 def test_the_tree_is_the_smallest_within_one_standard_error():
     X, y = noisy(3, 300)
-    folds, full = deal(y, None, 10, np.random.default_rng(0)), Tree.grow(X, y, 3, 10, 0)
+    folds, full = stratified_folds(y, None, 10, np.random.default_rng(0)), Tree.grow(X, y, 3, 10, 0)
     steps = np.unique(full.collapse_prices())
     prices, wrong = [*np.sqrt(steps[:-1] * steps[1:]), np.inf], np.zeros(len(steps))
     for test, _ in folds:

@@ -45,7 +45,7 @@ def test_sharing_the_inner_models_changes_no_choice(criterion, monkeypatch):
     assert (shared.chosen == apart.chosen).all()
 
 
-def test_repeats_deal_new_folds_and_report_their_spread():
+def test_repeats_draw_new_folds_and_report_their_spread():
     X, y = plain.labelled_noise(40, 20, 2, seed=0, signal=0.3)
     result = cc.double_cross_validate(cc.PLSDA(), X, y, n_repeats=3)
     assert (result.kind, result.chosen.shape) == ("double cross-validation", (3, 5))
@@ -72,8 +72,8 @@ def test_batched_permutations_equal_plain_validations(double, n_classes, p, monk
     drawn = []
 
     def draw(self, *arguments, original=Shuffler.draw):
-        drawn.extend(labellings := original(self, *arguments))
-        return labellings
+        drawn.extend(label_sets := original(self, *arguments))
+        return label_sets
 
     monkeypatch.setattr(Shuffler, "draw", draw)
     cv, options = cc.VenetianBlinds(4), {"max_components": 4} if double else {}
@@ -153,17 +153,17 @@ def test_labels_move_between_whole_groups_and_within_mixed_ones(seed):
         sized = list(zip(np.bincount(units), samples, strict=True))
         return samples[0], Counter(tuple(sorted(sized[block::3])) for block in range(3))
 
-    labellings = Shuffler(codes, units, blocks).draw(20, rng)
-    assert all(makeup(labels) == makeup(codes) for labels in labellings)
-    assert len(np.unique(labellings, axis=0)) > 1
+    label_sets = Shuffler(codes, units, blocks).draw(20, rng)
+    assert all(makeup(labels) == makeup(codes) for labels in label_sets)
+    assert len(np.unique(label_sets, axis=0)) > 1
 
 
-def test_every_labelling_is_equally_likely_when_each_fold_is_one_sample():
+def test_every_label_set_is_equally_likely_when_each_fold_is_one_sample():
     rows = np.arange(5)
-    labellings = Shuffler(np.array([0, 0, 1, 1, 1]), rows, rows).draw(
+    label_sets = Shuffler(np.array([0, 0, 1, 1, 1]), rows, rows).draw(
         5000, np.random.default_rng(0)
     )
-    counts = np.unique(labellings, axis=0, return_counts=True)[1]
+    counts = np.unique(label_sets, axis=0, return_counts=True)[1]
     assert len(counts) == 10
     assert stats.chisquare(counts).pvalue > 0.001
 

@@ -1,4 +1,4 @@
-"""Held-out PLS responses for many folds and labellings, by the cheapest form of the recursion."""
+"""Held-out PLS responses for many folds and label sets, by the cheapest form of the recursion."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
@@ -18,20 +18,20 @@ from chemclass.algebra.scaling import FoldScalings, robust_centre
 from chemclass.algebra.thresholds import NormalCurves
 
 # In floats. Folds share each reading of X, so their batches are as large as memory allows;
-# labellings share a small matrix, and their batches should stay in the processor's cache.
+# label sets share a small matrix, and their batches should stay in the processor's cache.
 _FOLD_BUDGET = 12_000_000
 
 
 class HeldOut(NamedTuple):
-    """A batch of models: those of some labellings in some folds.
+    """A batch of models: those of some label sets in some folds.
 
-    The curves are (labellings, counts, classes, folds), and the training sizes the same without
-    the counts. `responses` gives (labellings, counts, classes, held-out rows) for one fold after
+    The curves are (label sets, counts, classes, folds), and the training sizes the same without
+    the counts. `responses` gives (label sets, counts, classes, held-out rows) for one fold after
     another, so that no more than one fold's need be in memory. The Y loadings are (folds,
-    labellings, counts, classes, components), with 0 for the components beyond a count.
+    label sets, counts, classes, components), with 0 for the components beyond a count.
     """
 
-    labellings: slice
+    label_sets: slice
     folds: slice
     curves: NormalCurves
     class_sizes: Floats
@@ -40,29 +40,29 @@ class HeldOut(NamedTuple):
     y_loadings: Floats
 
     def discriminant(self, fold: int) -> Discriminant:
-        """Give those of one of the batch's folds, with leading axes (labellings, counts)."""
+        """Give those of one of the batch's folds, with leading axes (label sets, counts)."""
         loadings = self.y_loadings[fold]
         return Discriminant.of(loadings @ loadings.mT, self.class_sizes[:, None, :, fold])
 
 
 def held_out_batches(
     X: Floats,
-    labellings: Ints,
+    label_sets: Ints,
     n_classes: int,
     folds: Sequence[Fold],
     scaling: str,
     counts: Sequence[int],
 ) -> Iterator[HeldOut]:
-    """Fit every fold to every row of `labellings`, and predict with each count of components."""
-    job = _Job(X, labellings, n_classes, folds, scaling, counts)
+    """Fit every fold to every row of `label_sets`, and predict with each count of components."""
+    job = _Job(X, label_sets, n_classes, folds, scaling, counts)
     if is_tall(X):
-        for labelling in range(len(labellings)):
-            yield from job.tall_batches(labelling)
-    elif len(labellings) == 1:
+        for label_set in range(len(label_sets)):
+            yield from job.tall_batches(label_set)
+    elif len(label_sets) == 1:
         yield from job.fold_batches(0, slice(0, len(folds)))
     else:
         for fold in range(len(folds)):
-            yield from job.labelling_batches(fold)
+            yield from job.label_set_batches(fold)
 
 
 def held_out_discriminants(
@@ -95,13 +95,13 @@ class _Job:
     def __init__(
         self,
         X: Floats,
-        labellings: Ints,
+        label_sets: Ints,
         n_classes: int,
         folds: Sequence[Fold],
         scaling: str,
         counts: Sequence[int],
     ) -> None:
-        self.X, self.labellings, self.n_classes = X, labellings, n_classes
+        self.X, self.label_sets, self.n_classes = X, label_sets, n_classes
         self.folds, self.scaling = folds, scaling
         self.counts = np.minimum(counts, min(X.shape))
         self.depth = int(self.counts.max())
@@ -109,7 +109,7 @@ class _Job:
         self.n_variables: int | None = None
         self.raw_squares: Floats | None = None
         # A product with X costs as much as 14 more models do, for reading it.
-        n_products = self.depth * (len(labellings) * len(folds) + 14)
+        n_products = self.depth * (len(label_sets) * len(folds) + 14)
         if scaling == "cent" and self._is_wide() and n_products > 1.5 * len(X):
             self._compress()
 
@@ -136,10 +136,10 @@ class _Job:
     def shifted(self) -> Floats:
         return self.X - self.shift
 
-    def fold_batches(self, labelling: int, folds: slice) -> Iterator[HeldOut]:
-        """Make batches of the folds of one labelling."""
-        (n, p), own = self.X.shape, slice(labelling, labelling + 1)
-        member = one_hot(self.labellings[own], self.n_classes)
+    def fold_batches(self, label_set: int, folds: slice) -> Iterator[HeldOut]:
+        """Make batches of the folds of one label set."""
+        (n, p), own = self.X.shape, slice(label_set, label_set + 1)
+        member = one_hot(self.label_sets[own], self.n_classes)
         for part in pieces(folds.stop - folds.start, self._model_floats(n, p), _FOLD_BUDGET):
             piece = slice(folds.start + part.start, folds.start + part.stop)
             weights, scalings = self._scale(piece)
@@ -150,10 +150,10 @@ class _Job:
             scores = (T.take(fold.test, axis=1) for T, fold in pairs)
             yield self._held_out(found, training_curves(found, batch, member), own, piece, scores)
 
-    def tall_batches(self, labelling: int) -> Iterator[HeldOut]:
+    def tall_batches(self, label_set: int) -> Iterator[HeldOut]:
         """Do the same through cross-products, wherever that is safe."""
-        X, (n, p), codes = self.X, self.X.shape, self.labellings[labelling]
-        own = slice(labelling, labelling + 1)
+        X, (n, p), codes = self.X, self.X.shape, self.label_sets[label_set]
+        own = slice(label_set, label_set + 1)
         floats = max(n // 4, (self.n_classes + 4) * (p + 1) * (p + 1 + 4 * self.depth))
         for piece in pieces(len(self.folds), max(floats, 8 * _FOLD_BUDGET // n), _FOLD_BUDGET):
             weights = fold_weights(self.folds[piece], n)
@@ -161,20 +161,20 @@ class _Job:
                 X, self.shift, weights, codes, self.n_classes, self.scaling, self.depth
             )
             if found is None:
-                yield from self.fold_batches(labelling, piece)
+                yield from self.fold_batches(label_set, piece)
             else:
                 pairs = zip(found.coefficients, self.folds[piece], strict=True)
                 scores = (tall_scores(R, X, self.shift, fold.test) for R, fold in pairs)
                 yield self._held_out(found.found, found.curves, own, piece, scores)
 
-    def labelling_batches(self, fold: int) -> Iterator[HeldOut]:
-        """Make batches of the labellings of one fold, which all share its scaled X."""
+    def label_set_batches(self, fold: int) -> Iterator[HeldOut]:
+        """Make batches of the label sets of one fold, which all share its scaled X."""
         own = slice(fold, fold + 1)
         batch = self._shared_batch(*self._scale(own))
         floats = self._model_floats(*batch.matrix.shape)
         budget = max(CACHE_BUDGET, min(batch.matrix.size * 16, _FOLD_BUDGET))
-        for piece in pieces(len(self.labellings), floats, budget):
-            member = one_hot(self.labellings[piece], self.n_classes)
+        for piece in pieces(len(self.label_sets), floats, budget):
+            member = one_hot(self.label_sets[piece], self.n_classes)
             found = nipals(batch, member, self.depth)
             scores = [found.scores.take(self.folds[fold].test, 2)]
             yield self._held_out(found, training_curves(found, batch, member), piece, own, scores)
@@ -192,7 +192,7 @@ class _Job:
         # Rows that are not yet centred are independent, which lets `row_factor` be quick.
         matrix = (self.shifted if centred else self.shifted - offset) * factor
         n_variables = self.n_variables
-        if self._is_wide() and len(self.labellings) * self.depth > n // 2:
+        if self._is_wide() and len(self.label_sets) * self.depth > n // 2:
             kept = self._largest(squares[0])
             matrix, n_variables = _factored(matrix, kept), len(kept)
             raw = np.hstack([raw[:, kept], np.full((1, n), np.delete(raw, kept).sum())])
@@ -209,11 +209,11 @@ class _Job:
         self,
         found: Components,
         curves: NormalCurves,
-        labellings: slice,
+        label_sets: slice,
         folds: slice,
         scores: Iterable[Floats],
     ) -> HeldOut:
-        """Lay a batch out by labelling and fold; `scores` are each fold's held-out ones."""
+        """Lay a batch out by label set and fold; `scores` are each fold's held-out ones."""
         shape = (folds.stop - folds.start, -1, len(self.counts), self.n_classes)
         moments = np.array(curves)[:, :, self.counts - 1].reshape(4, *shape)
         sizes = found.class_sizes.reshape(shape[0], -1, self.n_classes)
@@ -221,7 +221,7 @@ class _Job:
         pairs = zip(mixes.reshape(*sizes.shape[:2], -1, self.depth), scores, strict=True)
         responses = ((mix @ T).reshape(*shape[1:], T.shape[-1]) for mix, T in pairs)
         return HeldOut(
-            labellings,
+            label_sets,
             folds,
             NormalCurves(*moments.transpose(0, 2, 3, 4, 1)),
             sizes.transpose(1, 2, 0),

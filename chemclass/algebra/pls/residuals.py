@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from chemclass.algebra.arrays import Floats, Ints, RankError
-from chemclass.algebra.folds import deal
+from chemclass.algebra.folds import stratified_folds
 from chemclass.algebra.pls.fit import Pls, rotations
 from chemclass.algebra.scaling import Scaling
 
@@ -20,7 +20,7 @@ def held_out_q(
 ) -> Floats:
     """Give Q of the held-out rows of ten folds, skipping a fold that cannot be fitted."""
     found = [np.empty(0)]
-    for fold in deal(codes, groups, 10, np.random.default_rng(0)):
+    for fold in stratified_folds(codes, groups, 10, np.random.default_rng(0)):
         train = fold.train(len(X))
         present, fold_codes = np.unique(codes[train], return_inverse=True)
         if len(present) < 2:
