@@ -27,6 +27,10 @@ _DISORDER = 0.1
 # Whole numbers below this may just as well count variables (v1, v2) or carbon atoms (C16, C18).
 _SMALL = 100
 _MANY = 20
+#: Fewer points than this are single readings, such as the absorbances that give a wine's colour.
+SPECTRUM = 8
+_BIN = re.compile(r"(\D*?)(-?\d+(?:\.\d+)?) ?(?:[-–]|to|\.\.) ?-?\d+(?:\.\d+)?(\D*)")
+_OFFSET = re.compile(r"(\D*)(\d{1,9}) ?\+ ?(\d{1,9})")
 
 
 class Axis(NamedTuple):
@@ -103,15 +107,68 @@ def axis_among(names: Sequence[str]) -> dict[int, float]:
     >>> axis_among(["price", "X500", "X502", "X504", "batch 2"])
     {1: 500.0, 2: 502.0, 3: 504.0}
     """
-    families = defaultdict(list)
-    for index, match in enumerate(map(_NUMBERED.fullmatch, names)):
-        if match:
-            families[match[1], match[3]].append(index)
-    for text, indices in sorted(families.items(), key=lambda family: -len(family[1])):
+    for text, indices in _families(names):
         read = spectral if any(text) else numbered
         if axis := read([names[index] for index in indices]):
             return dict(zip(indices, axis.positions.tolist(), strict=True))
     return {}
+
+
+def _families(names: Sequence[str]) -> list[tuple[tuple[str, str], list[int]]]:
+    """Group the names by the text before and after their number, the largest group first."""
+    families = defaultdict(list)
+    for index, match in enumerate(map(_NUMBERED.fullmatch, names)):
+        if match:
+            families[match[1], match[3]].append(index)
+    return sorted(families.items(), key=lambda family: -len(family[1]))
+
+
+def _one_number(name: str) -> str:
+    """Spell a bin (9.98-9.94) by its start, and a channel with an offset (3 + 740) by the sum."""
+    if match := _OFFSET.fullmatch(name):
+        return f"{match[1]}{int(match[2]) + int(match[3])}"
+    match = _BIN.fullmatch(name)
+    return f"{match[1]} bin {match[2]}{match[3]}" if match else name
+
+
+def spectrum_blocks(names: Sequence[str]) -> list[range]:
+    """Give the blocks of variables in a table that is mostly spectra, and else none.
+
+    >>> spectrum_blocks(["fat", *(f"{b}_{900 + 2 * i}" for b in ("NIR", "MIR") for i in range(10))])
+    [range(1, 11), range(11, 21)]
+    >>> spectrum_blocks(["pH", "A420", "A520", "A620"])
+    []
+    """
+    names = list(map(_one_number, names))
+    blocks, points = set(), 0
+    for text, indices in _families(names):
+        own = [names[index] for index in indices]
+        plain = None if any(text) else numbered(own)
+        if plain and len(own) >= _FEWEST and 2 * len(own) > len(names):
+            return [_without_strays(indices, plain.positions)]
+        is_axis = bool(plain or spectral(own))
+        points += len(own) if is_axis and len(own) >= SPECTRUM else 0
+        if len(own) >= (_FEWEST if is_axis else SPECTRUM):
+            blocks.add(_widened(names, indices[0], indices[-1] + 1, text[0].rstrip(".")))
+    return sorted(blocks, key=lambda block: block.start) if 2 * points > len(names) else []
+
+
+def _widened(names: Sequence[str], start: int, stop: int, prefix: str) -> range:
+    """Add the neighbours that R spells otherwise: -0.02 as X.0.02, and 0.0005 as X5e.04."""
+    alike = re.compile(rf"{re.escape(prefix)}[\d.]+(?:e\.\d+)?").fullmatch
+    while prefix and start and alike(names[start - 1]):
+        start -= 1
+    while prefix and stop < len(names) and alike(names[stop]):
+        stop += 1
+    return range(start, stop)
+
+
+def _without_strays(indices: list[int], positions: NDArray[np.float64]) -> range:
+    """Span an axis, but for a lone number at an end, such as a year, that stands apart from it."""
+    starts = stretch_starts(positions) if len(indices) > SPECTRUM else []
+    first = 1 in starts and indices[1] - indices[0] > 1
+    last = len(indices) - 1 in starts and indices[-1] - indices[-2] > 1
+    return range(indices[first], indices[-1 - last] + 1)
 
 
 def _turns(steps: NDArray[np.float64]) -> NDArray[np.bool_]:

@@ -28,6 +28,8 @@ class Spectra(NamedTuple):
     values: NDArray[np.float64]
     axis_quantity: str = ""
     quantity: str = ""
+    #: The first cell of text among the values.
+    text: str = ""
 
 
 def is_instrument_file(path: Path) -> bool:

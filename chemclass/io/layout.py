@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from chemclass.errors import Argument, InputError
 from chemclass.io.cells import EXCEL_ERRORS, Grid
-from chemclass.io.naming import Recogniser, find_samples
+from chemclass.io.naming import Recogniser, find_samples, peak_table_samples
 from chemclass.io.regrid import spans
 from chemclass.io.table import Name, Table, is_numeric, name_key
 from chemclass.io.text import text_grid
@@ -81,13 +81,16 @@ def find_table(path: Path, grids: Iterator[Grid], clues: Clues) -> Table:
         for view in views if header is not False else ():
             if hit := _find_header(view, key, clues.variables):
                 found.append((*hit, view, notes))
-                if hit[0] < _CLEARLY_CLASSES:
+                # Some of the training variables may be found by chance, if they are numbers.
+                if hit[0] < _CLEARLY_CLASSES and not -1 < hit[0] < -0.5:
                     break
         # Where no label repeats, the sheet may only be one that explains the columns.
         if any(doubt < 1 for doubt, *_ in found):
             break
     if found:
         _, row, view, notes = min(found, key=lambda hit: hit[0])
+        if clues.variables and not key and (samples := peak_table_samples(view, row)):
+            view, row, notes = samples.grid, 0, notes + samples.notes
         return table_under(view, row, notes, named=True)
     if fallback is None:
         raise InputError(f"{path} is empty.")
@@ -127,7 +130,9 @@ def _by_sample_names(
         return None
     view = samples.grid
     row = _first_full_row(view) if samples.header is None else samples.header
-    named = samples.first > row if clues.header is None else clues.header
+    # The title above the names may fit their pattern.
+    named = samples.first > row or (len(view.rows) > row + 2 and _is_axis(view.numbers[row, 1:], 5))
+    named = named if clues.header is None else clues.header
     return table_under(view, row, notes + samples.notes, named=named)
 
 
@@ -217,7 +222,7 @@ def _find_header(
         if 2 * len(shared) > len(wanted) and (
             len(shared) > 4 or not all(map(is_numeric, shared)) or _is_header(grid, row)
         ):
-            return -1.0, row
+            return -len(shared) / len(wanted), row
         if wanted and row == top and spans(cells, variables):
             return -0.5, row
         if key is not None and key in keys:
@@ -280,6 +285,7 @@ def _is_axis(values: NDArray[np.float64], shortest: int) -> bool:
 
 def table_under(grid: Grid, top: int, notes: list[str], *, named: bool) -> Table:
     """Return the table that starts in row `top`, with its header if it is `named`."""
+    top += named and _heads_a_header(grid, top)
     names = grid.row(top) if named else [""] * len(grid.columns)
     names[0] = names[0].removeprefix("# ")  # as numpy.savetxt marks a header
     start, stop = top + named, len(grid.rows)
@@ -312,6 +318,17 @@ def table_under(grid: Grid, top: int, notes: list[str], *, named: bool) -> Table
         notes=tuple(notes),
         sheet=grid.sheet,
     )
+
+
+def _heads_a_header(grid: Grid, row: int) -> bool:
+    """Recognise titles that span several columns, beside others that are merged downwards."""
+    if len(grid.rows) < row + 3:
+        return False
+    upper, lower = grid.row(row), grid.row(row + 1)
+    below = grid.part(slice(row + 2, row + 2 + _BODY_SAMPLE))
+    words = np.flatnonzero(np.isinf(grid.numbers[row])).tolist()
+    merged = any(upper[j] == lower[j] and upper[j] not in below.column(j) for j in words)
+    return merged and len(set(upper)) < len(set(lower))
 
 
 def _is_units(grid: Grid, row: int) -> bool:

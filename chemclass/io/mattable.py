@@ -77,7 +77,7 @@ def read_mat_table(
     if data is None and names:
         columns = [column for part in split_names(names) for column in space.columns(part, "x")]
         return space.table(columns + extra), [name for name, _ in columns], roles
-    data = data or _only_fit(space, count, width, samples_in)
+    data = data or _only_fit(space, count, width, samples_in, {name for name, _ in parts})
     if data in space.frames:
         return space.table(frame_columns(space.frames[data]) + extra), x, roles
     if data in space.objects and not part:
@@ -171,7 +171,7 @@ def _axis(space: Workspace, shape: tuple[int, ...], taken: list[Column]) -> list
 
 
 def _only_fit(
-    space: Workspace, count: int | None, width: int | None, samples_in: str | None
+    space: Workspace, count: int | None, width: int | None, samples_in: str | None, used: set[str]
 ) -> str:
     shapes = {
         name: value.shape
@@ -189,8 +189,17 @@ def _only_fit(
                 and (width in (None, shape[1 - axis]) or name in space.frames)
                 and (shape[0] > 1 or width == shape[1])
             ]
+    # A matrix that gives the classes holds no data as well, if it is the smallest.
+    if len(fits) == 2 and (smaller := min(fits, key=lambda name: np.prod(shapes[name]))) in used:
+        fits.remove(smaller)
     if len(fits) == 1:
         return fits[0]
+    # Among more variables, those of training can be found if they have names.
+    vectors = (vector for vector in map(as_vector, space.values.values()) if vector is not None)
+    labelled = {len(vector) for vector in vectors if all(isinstance(v, str) for v in vector)}
+    wider = [name for name, shape in shapes.items() if width and width < shape[1] in labelled]
+    if not fits and len(wider) == 1:
+        return wider[0]
     sizes = listed(f"{name} ({shapes[name][0]} × {shapes[name][1]})" for name in fits or shapes)
     raise InputError(
         f"{space.source}: {'several matrices fit' if fits else 'no matrix fits'}"

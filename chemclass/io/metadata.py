@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,25 +19,11 @@ from chemclass.io.layout import (
     table_under,
     without_margins,
 )
-from chemclass.io.naming import Mask, without_ending
+from chemclass.io.links import Keys, Link
+from chemclass.io.naming import Mask, refuse_several_measures
 from chemclass.io.roles import is_id_title
-from chemclass.io.table import Name, Table, is_numeric, name_key
+from chemclass.io.table import Name, Table, is_numeric
 from chemclass.io.wording import counted, listed, quoted
-
-_MOST_AFFIXES = 4
-
-
-class _Link(NamedTuple):
-    """A column of the metadata, and for each of some names its rows there.
-
-    It is `sure` unless only numbers agree, under titles that do not.
-    """
-
-    sure: bool
-    found: int
-    exact: bool
-    column: int
-    rows: list[list[int]]
 
 
 def read_metadata(given: Name | Path, data: Path, label: Name | None) -> Metadata:
@@ -80,40 +61,6 @@ def _plain_table(grid: Grid) -> Table:
     return table if named else replace(table, names=list(map(str, table.positions)))
 
 
-def _bare(name: str) -> str:
-    """Reduce a name to what no program changes. It may be a path; OPUS files end in a digit."""
-    if not name.isidentifier():
-        name = without_ending(re.sub(r"^.*[/\\]|\.\d$(?<![-\d]\.\d)", "", name))
-    # R writes S-1 as S.1, and 101 as X101.
-    return name_key(re.sub(r"^X(?=\d)", "", re.sub(r"(?<=\w)[- ](?=\w)", ".", name.strip())))
-
-
-def _forms(names: list[str]) -> list[list[str]]:
-    """Give names as typed, bare, and without words that a program adds, such as "Peak area"."""
-    distinct = set(names)
-
-    def common(affixes: Iterable[str]) -> list[str]:
-        # Words that only some names have tell them apart.
-        return [
-            words
-            for words, count in Counter(affixes).most_common(_MOST_AFFIXES)
-            if count > 1 and (2 * count > len(distinct) or _all_files(names, words))
-        ]
-
-    ends = common(words for name in distinct for words in re.findall(r"(?=( \D+$))", name))
-    starts = common(name[: m.end()] for name in distinct for m in re.finditer(r"[ :]+", name))
-    return [list(map(name_key, names))] + [
-        [_bare(name.removesuffix(end).removeprefix(start)) for name in names]
-        for start, end in product(["", *starts], ["", *ends])
-    ]
-
-
-def _all_files(names: list[str], suffix: str) -> bool:
-    """Tell whether file names stand before a suffix, as in "t05.mzML Peak area"."""
-    stems = [name.removesuffix(suffix) for name in names if name.endswith(suffix)]
-    return bool(stems) and all(stem != without_ending(stem) for stem in stems)
-
-
 @dataclass(frozen=True)
 class Metadata:
     """A table about samples, one of whose columns may hold their names."""
@@ -123,56 +70,59 @@ class Metadata:
     label: Name | None
 
     @cached_property
-    def _keys(self) -> dict[tuple[int, bool], dict[str, list[int]]]:
-        """For each column that could name samples, as typed or bare, the rows of each name."""
-        table, keys = self.table, {}
-        classes = [] if self.label is None else table.called(self.label)
-        for j in range(len(table.names)) if len(table.names) > 1 else ():
-            cells = table.text(j)
-            if j not in classes and 2 * len(set(cells)) > min(len(cells), 6):
-                for exact, names in ((True, map(name_key, cells)), (False, map(_bare, cells))):
-                    rows = defaultdict(list)
-                    for row, name in enumerate(names):
-                        rows[name].append(row)
-                    rows.pop("", None)
-                    keys[j, exact] = dict(rows)
-        return keys
-
-    def _link(self, title: str, cells: list[str]) -> _Link | None:
-        """Find the column that holds the most of these names."""
-        links = []
-        if not self._keys:
-            return None
-        forms = _forms(cells)
-        for (j, exact), known in self._keys.items():
-            for names in forms:
-                found = known.keys() & names
-                is_text = not all(map(is_numeric, found))
-                titles = name_key(title), name_key(self.table.names[j])
-                same_title = bool(title) and (
-                    len(set(titles)) == 1 or all(map(is_id_title, titles))
-                )
-                plain = exact and names is forms[0]
-                if found and (is_text or same_title or _agree(known, names)):
-                    rows = [known.get(name, []) for name in names]
-                    links.append(_Link(is_text or same_title, len(found), plain, j, rows))
-        return max(links, key=lambda link: link[:3], default=None)
+    def _keys(self) -> Keys:
+        return Keys(self.table, [] if self.label is None else self.table.called(self.label))
 
     def recognise(self, cells: list[str]) -> Mask:
-        link = self._link(cells[0], cells)
+        link = max(self._keys.links(cells[0], cells), key=lambda link: link.rank, default=None)
         return np.array([bool(rows) for rows in link.rows] if link else [False] * len(cells))
 
+    def _best_link(self, table: Table, columns: list[int], id: Name | None) -> Link | None:
+        """Choose the columns to join on. Between those that contradict each other, `id` does."""
+        links = [
+            link for j in columns for link in self._keys.links(table.names[j], table.text(j), j)
+        ]
+        if not links:
+            return None
+        links.sort(key=lambda link: link.rank, reverse=True)
+        best, *rivals = [links[0], *filter(links[0].is_rivalled_by, links)]
+        if rivals and id is not None:
+            chosen = [k for k in (best, *rivals) if self._is_id(k, id) or k.own in table.called(id)]
+            if chosen:
+                best, *rivals = [chosen[0], *filter(chosen[0].is_rivalled_by, chosen)]
+        if rivals:
+            raise InputError(
+                f"{self.table.source} can be joined to {table.source} in ways that differ: "
+                f"{self._pair(table, best)}, or {self._pair(table, rivals[0])}. Give ",
+                Argument("id"),
+                " the title of the column with the sample names, or delete the other.",
+            )
+        title, chosen_by_id = self.table.names[best.column], self._is_id(best, id)
+        guessed = title and not (table.names[best.own] or is_id_title(title) or chosen_by_id)
+        if guessed and _counts(table, best.own) and not _counts(self.table, best.column):
+            raise InputError(
+                f"{self.table.source}: {quoted(title)} may or may not hold the row numbers of "
+                f"{table.source}. If it does, give ",
+                Argument("id", title),
+                ". If both files have the same order, delete that column.",
+            )
+        return best
+
+    def _is_id(self, link: Link, id: Name | None) -> bool:
+        return id is not None and link.column in self.table.called(id)
+
+    def _pair(self, table: Table, link: Link) -> str:
+        return f"its {self.table.describe(link.column)} with {table.describe(link.own)}"
+
     def describe(
-        self, table: Table, columns: list[int], *, by_position: bool
+        self, table: Table, columns: list[int], id: Name | None, *, by_position: bool
     ) -> tuple[Table, Message | None]:
         """Join by the names in the best of `columns`, and say which samples have no partner."""
-        links = {j: link for j in columns if (link := self._link(table.names[j], table.text(j)))}
-        column = max(links, key=lambda j: links[j][:3], default=None)
-        own, theirs = _names_in(table, columns), _names_in(self.table, [j for j, _ in self._keys])
+        link = self._best_link(table, columns, id)
+        own, theirs = _names_in(table, columns), _names_in(self.table, self._keys.columns)
         # Row numbers that happen to agree must not overrule names that do not.
-        agreed = column is not None and (
-            links[column].sure or (column, links[column].column) == (own, theirs)
-        )
+        agreed = link and (link.sure or (link.own, link.column) == (own, theirs))
+        agreed = agreed or (link and self._is_id(link, id))
         if own is not None and theirs is not None and not agreed:
             raise InputError(
                 f"The sample names in {table.source} ({listed(table.text(own)[:3])}) are not "
@@ -181,11 +131,25 @@ class Metadata:
                 Argument("names"),
                 ".",
             )
-        if column is None:
-            return self._by_position(table, theirs, by_position), None
-        link, cells = links[column], table.text(column)
+        # Every file has a first and a second row, so their numbers name no sample of another.
+        counts = link is None or _counts(table, link.own)
+        if counts and not by_position:
+            raise InputError(
+                f"{self.table.source} lists the training samples by position or row number, and "
+                f"so says nothing of {table.source}. Give that its own ",
+                Argument("metadata"),
+                ".",
+            )
+        if link is None:
+            return self._by_position(table, theirs), None
+        cells = table.text(link.own)
         rows = self._partners(link, cells)
-        joined = self._joined(table, rows, link.column, column)
+        refuse_several_measures(table.source, cells)
+        joined = self._joined(table, rows, link.column, link.own)
+        joined = replace(joined, by_position=self.table.source if counts else None)
+        if all(map(is_numeric, cells)):
+            pair = self._pair(table, link)
+            joined = joined.noting(f"{self.table.source} was joined by numbers: {pair}.")
         if spare := sorted(set(range(len(self.table.rows))).difference(*link.rows)):
             names = listed(self.table.text(link.column)[i] for i in spare)
             count = counted(len(spare), "sample")
@@ -197,7 +161,7 @@ class Metadata:
             f"{listed(lone)}."
         )
 
-    def _partners(self, link: _Link, cells: list[str]) -> NDArray[np.intp]:
+    def _partners(self, link: Link, cells: list[str]) -> NDArray[np.intp]:
         if len(cells) == len(self.table.rows) and all(i in r for i, r in enumerate(link.rows)):
             return np.arange(len(cells))  # Even names that recur stand in the same order.
         columns = [self.table.text(j) for j in range(len(self.table.names))]
@@ -210,15 +174,8 @@ class Metadata:
                 )
         return np.array([rows[0] if rows else -1 for rows in link.rows])
 
-    def _by_position(self, table: Table, key: int | None, allowed: bool) -> Table:
+    def _by_position(self, table: Table, key: int | None) -> Table:
         count, source = len(self.table.rows), self.table.source
-        if not allowed:
-            raise InputError(
-                f"{source} lists the training samples by position, and so says nothing of "
-                f"{table.source}. Give that its own ",
-                Argument("metadata"),
-                ".",
-            )
         if len(set(table.files)) > 1:
             raise InputError(
                 f"{source} names none of the files in {table.source}, and files have no order "
@@ -255,24 +212,17 @@ class Metadata:
         return replace(joined, classes=width + titled[0]) if len(titled) == 1 else joined
 
 
-def _agree(known: dict[str, list[int]], names: list[str]) -> bool:
-    """Tell whether numbers are the same samples' names, and not equal by chance."""
-    numbers = set(filter(is_numeric, names))
-    if any(len(rows) > 1 for rows in known.values()):
-        return False
-    # Rows and columns are counted from 0 or 1 in any table.
-    if any(known.keys() == set(map(str, range(k, len(known) + k))) for k in (0, 1)):
-        return numbers == known.keys()
-    return 2 * len(numbers & known.keys()) > len(numbers)
+def _counts(table: Table, column: int) -> bool:
+    values = table.numbers[:, column]
+    return values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
 
 
 def _names_in(table: Table, columns: list[int]) -> int | None:
     """Find the first of these columns that names the samples, and does not merely count them."""
     for j in columns:
         values = table.numbers[:, j]
-        counts = values[0] in (0, 1) and np.array_equal(values, values[0] + np.arange(len(values)))
         titled = is_id_title(table.names[j]) or (table.named and not table.names[j])
-        could = np.isinf(values).all() or (titled and not counts)
+        could = np.isinf(values).all() or (titled and not _counts(table, j))
         if j == table.sample_names or (could and 2 * len(set(table.text(j))) > len(values)):
             return j
     return None

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from chemclass.axis import numbered
 from chemclass.errors import Argument, InputError, Message
 from chemclass.io.cells import Grid
+from chemclass.io.roles import SUMMARY
 from chemclass.io.table import Table
 from chemclass.io.wording import counted, listed, quoted
 
@@ -21,9 +22,27 @@ Mask = NDArray[np.bool_]
 Recogniser = Callable[[list[str]], Mask]
 
 TEXT_ENDINGS = (".txt", ".csv", ".tsv", ".dat", ".dpt", ".asc", ".prn", ".xy", ".tab", ".esp")
-_ENDING = re.compile(
+_ENDINGS = (
     rf"(?:{'|'.join(map(re.escape, TEXT_ENDINGS))}"
-    r"|\.(?:j?dx|spc|spa|sp|wdf|xlsx?|mat|mzx?ml|cdf|raw|wiff|d))$",
+    r"|\.(?:j?dx|spc|spa|sp|wdf|asd|xlsx?|mat|mzx?ml|cdf|raw|wiff|d))+"
+)
+_ENDING = re.compile(rf"{_ENDINGS}$", re.I)
+#: A file's name among other words, as in "Area: t05.raw (F1)".
+FILE_WITHIN = re.compile(
+    rf"(?P<before>(?:.*: ?)??)(?P<stem>[^:]+?)(?P<after>{_ENDINGS}[ :].*)", re.I
+)
+# The titles of columns that describe the peaks or wavelengths of a table with samples in columns.
+_FEATURE = (
+    r"m[/_.]?z|rt|ri|retention|mass|mw|charge|ccs|npeaks|pcgroup|isotopes?|adducts?|formula|score"
+    r"|id|name|feature|wave|wavelength|wavenumber|shift|ppm|nm|max"
+)
+_QUALIFIER = (
+    r"row|min|med|mean|average|apex|time|index|to|calc|neutral|exact|alignment|number|length|area"
+    r"|s|sec|da|raman|chemical|compound|metabolite|peak|sample|file"
+)
+_DESCRIBES = re.compile(
+    rf"(?=.*(?<![a-z])(?:{_FEATURE})(?:min|max|med)?(?![a-z]))"
+    rf"(?:(?:{_FEATURE}|{_QUALIFIER})[\W_]*){{1,6}}",
     re.I,
 )
 # Names stand near the edge of a table; rows this far down show what a column holds.
@@ -37,6 +56,20 @@ def without_ending(name: str) -> str:
     ('oak_1', 'oak_1.5')
     """
     return _ENDING.sub("", name)
+
+
+def refuse_several_measures(source: str, names: list[str]) -> None:
+    """Stop if each file has several columns, such as the areas and the heights of its peaks."""
+    files = list(filter(None, map(FILE_WITHIN.fullmatch, names)))
+    kinds = {re.sub(r"\d+", "{}", f"{f['before']}{{sample}}{f['after']}"): f[0] for f in files}
+    if len(kinds) > 1 and len({file["stem"] for file in files}) < len(files):
+        likely = max(kinds, key=lambda kind: "area" in kind.lower())
+        raise InputError(
+            f"{source} has several measures of each sample, as in "
+            f"{listed(map(quoted, kinds.values()))}. Choose one, as with ",
+            Argument("names", likely),
+            ".",
+        )
 
 
 def name_columns(numbers: NDArray[np.float64]) -> list[int]:
@@ -75,9 +108,9 @@ def find_samples(
                 rank = is_text, share > 0.5, numbered(names) is None, share
                 lines.append((rank, len(set(names)), -j, cells, hits))
         if lines:
-            rank, _, _, cells, hits = max(lines, key=lambda line: line[:3])
+            rank, _, place, cells, hits = max(lines, key=lambda line: line[:3])
             header = header_row(view)
-            found.append(((header is not None, *rank), view, header, cells, hits))
+            found.append(((header is not None, *rank), view, header, -place, cells, hits))
     if not found:
         return None
     if len(found) > 1 and found[0][0] == found[1][0]:
@@ -87,20 +120,69 @@ def find_samples(
             Argument("samples_in"),
             ".",
         )
-    _, view, header, cells, hits = max(found, key=lambda item: item[0])
+    _, view, header, line, cells, hits = max(found, key=lambda item: item[0])
     samples = hits | _alike(cells, hits)
     first, last = np.flatnonzero(samples)[[0, -1]].tolist()
     if not view.transposed:
         return Samples(view, first, header, [])
-    # Beside the samples stand columns that describe the variables; one of them names these.
-    others = [*range(first), *range(last + 1, len(cells))]
+    # Another measure of a file that was chosen is no sample.
+    stems = [file and file["stem"] for file in map(FILE_WITHIN.fullmatch, cells)]
+    chosen = {stems[i] for i in np.flatnonzero(hits)} - {None}
+    kept = [i for i in range(first, last + 1) if hits[i] or stems[i] not in chosen]
     if header is None:
-        header = max(others, key=lambda i: len(set(view.row(i)) - {""}), default=None)
-    spare = [quoted(cells[i]) if cells[i] else view.rows[i] + 1 for i in others if i != header]
-    note = f"{view.source}: left out the columns {listed(spare)}, which name no known sample."
+        # Programs describe the variables before the samples, and sum the samples up after them.
+        others = range(first) or range(last + 1, len(cells))
+        header = max(others, key=lambda i: len(set(view.row(i)[line:]) - {""}), default=None)
+    return _only(view, line, header, kept, "name no known sample")
+
+
+def _only(view: Grid, line: int, header: int | None, kept: list[int], why: str) -> Samples:
+    """Keep the samples of a file that has them in columns, and the column of variable names."""
+    cells = view.column(line)
+    # Rows above the names in `line`, such as the run order, are no variables if nothing names them.
+    if header is not None and not any(view.row(header)[:line]):
+        view = view.flipped().part(slice(line, None)).flipped()
+    others = sorted(set(range(len(cells))).difference(kept, [header]))
+    spare = [quoted(cells[i]) if cells[i] else view.rows[i] + 1 for i in others]
+    note = f"{view.source}: left out the columns {listed(spare)}, which {why}."
     top = [] if header is None else [header]
-    kept = np.array([*top, *range(first, last + 1)])
-    return Samples(view.part(kept), len(top), 0, [note] if spare else [])
+    return Samples(view.part(np.array([*top, *kept])), len(top), 0, [note] if spare else [])
+
+
+def peak_table_samples(view: Grid, header: int) -> Samples | None:
+    """Tell samples that nothing lists from the columns beside them, if those are like m/z."""
+    if not view.transposed:
+        return None
+    lines = [view.column(j) for j in range(min(_EDGE, len(view.columns)))]
+    marks = [[_DESCRIBES.fullmatch(cell) is not None for cell in line] for line in lines]
+    line = int(np.argmax(np.sum(marks, axis=1)))
+    cells, titled = lines[line], np.array(marks[line])
+    titled[header] = False
+    if not titled.any() or np.isfinite(view.numbers[header, line]):
+        return None
+    refuse_several_measures(view.source, cells)
+    titled |= [
+        any(map(SUMMARY.fullmatch, titles)) for titles in zip(*lines[: line + 1], strict=True)
+    ]
+    values = view.numbers[:, line + 1 :]
+    values = np.where(np.isfinite(values), values, np.nan)
+    could = ~titled & ~np.isnan(values).all(axis=1)
+    could[header] = False
+    fractions = could & (values % 1 > 0).any(axis=1)
+    # Among areas with decimals, whole numbers count something, but a blank may be all zeros.
+    if 2 * fractions.sum() > could.sum():
+        could &= fractions | _alike(cells, fractions) | ~(values > 0).any(axis=1)
+    kept = np.flatnonzero(could)
+    if not kept.size or np.ptp(kept) >= kept.size:
+        raise InputError(
+            f"{view.source} has columns that describe the variables, such as "
+            f"{quoted(cells[titled.argmax()])}. Say which are the samples: list them in ",
+            Argument("metadata"),
+            ", or give their pattern, as in ",
+            Argument("names", "S{number}"),
+            ".",
+        )
+    return _only(view, line, header, kept.tolist(), "describe the variables")
 
 
 def _alike(cells: list[str], hits: Mask) -> Mask:
@@ -141,7 +223,8 @@ class Pattern:
         return found and [str(found.named[field]).strip() for field in self.fields]
 
     def recognise(self, cells: list[str]) -> Mask:
-        fits = {cell: self.parts(cell) is not None for cell in set(cells)}
+        """Tell which cells fit, but for titles such as sample_id or rt_med."""
+        fits = {c: bool(self.parts(c)) and not _DESCRIBES.fullmatch(c) for c in set(cells)}
         return np.array([fits[cell] for cell in cells])
 
     def describe(self, table: Table, columns: list[int]) -> tuple[Table, Message | None]:

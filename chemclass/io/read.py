@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.axis import spectrum_blocks
 from chemclass.errors import Argument, InputError, Message
 from chemclass.io.classes import read_classes
 from chemclass.io.dataset import Dataset, Layout, copied_rows, duplicated_rows, stacked, tally
 from chemclass.io.labels import codes, spellings, typed
 from chemclass.io.matching import Match, default_names, match_variables
 from chemclass.io.roles import Roles, suspicion
-from chemclass.io.sources import FilePath, Paths, Request, open_source
+from chemclass.io.sources import FilePath, Opened, Paths, Request, open_source
 from chemclass.io.spectra import NoSpectrumError, Progress
 from chemclass.io.table import Name, Names, Table, distinct_names
 from chemclass.io.wording import counted, listed, quoted
@@ -145,7 +146,7 @@ def read_samples(request: Request) -> Dataset:
     taken = {*given.values(), *ignored, *table.descriptive, *own_names}
     roles = Roles(table, rows, None if labels is None else codes(labels.tolist()), taken)
 
-    (columns, regridding, how), reasons = _variables(roles, opened.x, training, inherited)
+    (columns, regridding, how), reasons = _variables(roles, opened, training, inherited)
     notes += [f"{table.source}: {how}"] if how else []
     advice = _gap_advice(table, strict)
     # Without classes or names to go by, nothing confirms that the samples are the rows.
@@ -153,7 +154,10 @@ def read_samples(request: Request) -> Dataset:
     try:
         X = table.values(rows, columns, advice, allow_missing=request.allow_missing)
     except InputError as error:
-        raise InputError(error.said, _TURN if unguided else "") from None
+        repeats = table.named and 2 * len(set(table.names)) < len(table.names)
+        raise InputError(
+            error.said, _TURN if unguided or (repeats and not table.transposed) else ""
+        ) from None
     if unguided and table.named and not table.names[0]:
         notes.append(Message(f"{table.source}: its rows were taken as the samples.", _TURN))
     X = regridding.apply(X) if regridding else X
@@ -230,6 +234,14 @@ def _doubts(
         outcomes = [columns[k] for k in outcome_columns(X, roles.classes, names, table.names[y])]
         suspects = dict(sorted((dict.fromkeys(outcomes, _OUTCOME) | suspects).items()))
         summaries = roles.summaries(y)
+    if settled and table.matrix:
+        suspects = dict.fromkeys(roles.off_axis(columns), "no part of the spectra") | suspects
+    if not settled and len(blocks := spectrum_blocks([table.names[j] for j in columns])) > 1:
+        ends = (":".join(table.names[columns[k]] for k in (b[0], b[-1])) for b in blocks)
+        said = (
+            f"{table.source}: the variables are {len(blocks)} blocks, {listed(ends)}. Choose with "
+        )
+        notes.append(Message(said, Argument("x"), "."))
     if suspects and not settled:
         raise InputError(suspicion(table, suspects), Message(" ", summaries) if summaries else "")
     if summaries:
@@ -270,12 +282,12 @@ def _locate(
 
 def _variables(
     roles: Roles,
-    x: Names | None,
+    opened: Opened,
     training: list[str] | None,
     inherited: list[int] | None,
 ) -> tuple[Match, dict[int, str]]:
     """Return the columns of X, and why others are certainly not among them."""
-    table = roles.table
+    table, x = roles.table, opened.x
     chosen: Sequence[int] = table.matrix or roles.free
     # Names decide where there are any: a range of the training file may span other columns here.
     by_name = bool(training and table.named and training != default_names(len(training)))
@@ -287,8 +299,8 @@ def _variables(
         return Match.by_position(inherited), {}
     if training is not None:
         return match_variables(table, training, columns, listed_by_user=x is not None), {}
-    if x is None and not table.matrix:
-        reasons = roles.certain_non_variables()
+    if not opened.settled:
+        reasons = roles.off_axis(columns) if table.matrix else roles.certain_non_variables()
         columns = [j for j in columns if j not in reasons]
     if not columns:
         raise InputError(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from chemclass.axis import axis_among, spectral
+from chemclass.axis import SPECTRUM, axis_among, spectral
 from chemclass.errors import InputError
 
 Floats = NDArray[np.float64]
@@ -60,7 +60,12 @@ def plan(old: Floats, new: Floats) -> tuple[Regridding, NDArray[np.bool_]]:
     rounded = same | ((distance <= rounding) & (distance < usual / 2))
     between = (offset >= 0) & (offset <= step) & (step <= _GAP * usual)
     # On another grid, lying within a rounding error of a position is chance.
-    taken = rounded if rounded.all() and len(set(nearest.tolist())) == len(new) else same
+    alike = rounded.all() and len(set(nearest.tolist())) == len(new)
+    if alike and min(len(old), len(new)) > 2 and _is_steady(old):
+        # A finer grid has a point near every position, but others between those.
+        strides = np.abs(np.diff(new))
+        alike = (np.abs(np.diff(nearest)) == 1)[strides <= _GAP * np.median(strides)].all()
+    taken = rounded if alike else same
     taken = taken | (rounded & ~between)
     weights = np.divide(offset, step, out=np.zeros(len(new)), where=~taken & between)
     left, right = (order[np.where(taken, nearest, below + k)] for k in (0, 1))
@@ -107,8 +112,11 @@ def regridding(
     if moved.weights.any() and not steady:
         return None
     if not covered.all():
-        if steady and len(exact) < covered.sum() + len(variables) - len(wanted):
-            raise uncovered(source, old.positions, new.positions[~covered])
+        lacking = new.positions[~covered]
+        beyond = (lacking < old.positions.min()) | (lacking > old.positions.max())
+        is_cut = beyond.all() and len(own) >= SPECTRUM
+        if steady and (is_cut or len(exact) < covered.sum() + len(variables) - len(wanted)):
+            raise uncovered(source, old.positions, lacking)
         return None
     left = np.array([exact.get(k, 0) for k in range(len(variables))])
     right, weights, places = left.copy(), np.zeros(len(variables)), np.array(list(own))

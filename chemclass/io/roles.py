@@ -8,7 +8,7 @@ from collections import Counter
 import numpy as np
 from numpy.typing import NDArray
 
-from chemclass.axis import axis_among
+from chemclass.axis import spectrum_blocks
 from chemclass.errors import Argument, Message
 from chemclass.io.cells import UNCOMPUTED
 from chemclass.io.labels import codes
@@ -29,7 +29,7 @@ _CLASS_NAME = re.compile(rf"(?:class|group|label|target|category){_NUMBERED}|cod
 _ALMOST_NUMBER = re.compile(
     r"[<>≤≥~$€£]?\s*[-+]?\d+(?:[.,'’\s]\d{3})*(?:[.,]\d+)?(?:[eEdD][-+]\d+)?(?:\s*[%€]|\s[^\d\s]+)?"
 )
-_SUMMARY = re.compile(r"average|mean|median|st(?:d|d?[ .]*dev)\.?|r?sd|sum|total", re.I)
+SUMMARY = re.compile(r"average|mean|median|st(?:d|d?[ .]*dev)\.?|r?sd|sum|total", re.I)
 _PADDED = re.compile(r"0\d+")
 _ID = "a sample id"
 _REPLICATE = "a replicate or batch number"
@@ -85,12 +85,15 @@ class Roles:
                 reasons[j] = "row index"
         if numeric[:1] == [0] and self._heads_columns():
             reasons.setdefault(0, "sample names")
-        numeric = [j for j in numeric if j not in reasons]
-        axis = [numeric[k] for k in axis_among([self.table.names[j] for j in numeric])]
-        if len(axis) >= 3 and 2 * len(axis) > len(numeric):
-            outside = (j for j in numeric if not axis[0] <= j <= axis[-1])
-            reasons |= dict.fromkeys(outside, "not on the axis of the variables")
+        reasons |= self.off_axis([j for j in numeric if j not in reasons])
         return dict(sorted((reasons | self._header_block(reasons)).items()))
+
+    def off_axis(self, columns: list[int]) -> dict[int, str]:
+        """Return those of the columns that stand beside spectra, each with that reason."""
+        blocks = spectrum_blocks([self.table.names[j] for j in columns])
+        inside = {columns[k] for block in blocks for k in block}
+        outside = (j for j in columns if blocks and j not in inside)
+        return dict.fromkeys(outside, "not on the axis of the variables")
 
     def _is_misspelt_number(self, column: int) -> bool:
         """Tell "1.234,5" or "5 %", which must be corrected, from text that is no variable."""
@@ -114,7 +117,7 @@ class Roles:
         blank = np.flatnonzero([text == "NA" for text in self._texts(y)])
         for j in np.flatnonzero(np.isinf(self.numbers[blank]).all(axis=0)) if blank.size else ():
             titles = [self._texts(int(j))[i] for i in blank]
-            if all(map(_SUMMARY.fullmatch, titles)):
+            if all(map(SUMMARY.fullmatch, titles)):
                 places = listed(self.table.rows[i] for i in self.rows[blank])
                 return Message(
                     f"{self.table.source}: {'columns' if self.table.transposed else 'rows'} "

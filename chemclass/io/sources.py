@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -138,7 +139,7 @@ def open_source(request: Request) -> Opened:
         problems.append(problem)
     if metadata:
         fresh = not request.like or request.like.joined_by_position != metadata.table.source
-        table, problem = metadata.describe(table, candidates(), by_position=fresh)
+        table, problem = metadata.describe(table, candidates(), request.id, by_position=fresh)
         problems.append(problem)
     roles = {r: request.roles[r] if name is None else name for r, name in opened.roles.items()}
     return replace(opened, table=table, roles=roles, undescribed=tuple(filter(None, problems)))
@@ -156,10 +157,15 @@ def _open(
     are_spectra = bool(more) or path.is_dir() or is_instrument_file(path)
     if request.sheet is not None and (are_spectra or path.suffix.lower() == ".mat"):
         raise InputError(f"{path} is not an Excel file: leave out ", Argument("sheet"), ".")
+    # Spectra are named by numbers, so a word can only be the title of the values in each file.
+    words = (name for name in x or () if not re.match(r"\W*\d|.*\d\w*:", name))
+    title = next((word for word in words if word not in training), "")
     if are_spectra:
         others = [metadata.path] if metadata else []
-        table = read_spectra(request.paths, training, others, request.progress)
-        return Opened(table, x, roles, settled=True)
+        table = read_spectra(request.paths, training, others, request.progress, title)
+        return Opened(
+            table, [name for name in x or () if name != title] or None, roles, settled=True
+        )
     if path.suffix.lower() == ".mat":
         from chemclass.io.mattable import read_mat_table
 
@@ -171,7 +177,7 @@ def _open(
     if metadata and metadata.path == path:
         grids = (grid for grid in grids if grid.sheet != metadata.table.sheet)
     if len(training) > 2 and request.y is None and (first := next(grids, None)):
-        if (found := grid_spectrum(first)) and not _is_table(first, request):
+        if (found := grid_spectrum(first, title)) and not _is_table(first, request):
             table = spectra_table(str(path), {path: found[0]}, path.absolute().parent, training)
             return Opened(table, None, roles, settled=True)
         grids = chain([first], grids)

@@ -13,15 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chemclass.axis import spectral
-from chemclass.errors import Argument, InputError
-from chemclass.io.cells import MAX_CELLS, Grid, number_text
+from chemclass.errors import Argument, InputError, Message
+from chemclass.io.cells import MAX_CELLS, TEXT, Grid, number_text
 from chemclass.io.instruments import Spectra, is_instrument_file, read_instrument_file
 from chemclass.io.layout import EXCEL_ENDINGS, read_grids
 from chemclass.io.naming import TEXT_ENDINGS
 from chemclass.io.regrid import extent, plan, uncovered
-from chemclass.io.table import Table
+from chemclass.io.table import Table, name_key
 from chemclass.io.text import Lines
-from chemclass.io.wording import counted, listed
+from chemclass.io.wording import counted, listed, quoted
 
 Progress = Callable[[int, int], object]
 
@@ -29,17 +29,56 @@ _FEWEST_POINTS = 3
 # A file that covers less of the others' axis than this is cut short, or does not belong.
 _LEAST_OVERLAP = 0.95
 _SECONDS_BEFORE_BAR = 0.5
+_AXIS_UNITS = {"nm": r"nm|nanomet(?:er|re)s?", "1/cm": r"1/cm|cm\^?-1"}
+_QUANTITIES = {
+    "absorbance": r"a|abs|absorbance",
+    "transmittance": r"% ?t|t ?%|%? ?transmi(?:ttance|ssion)",
+    "reflectance": r"% ?r|r ?%|%? ?reflectance",
+}
 
 
 class NoSpectrumError(InputError):
     """A file holds something other than one spectrum, perhaps a table."""
 
 
-def grid_spectrum(grid: Grid) -> tuple[Spectra, NDArray[np.intp]] | None:
-    """Find two columns, an axis and its values, under any header. Also give their rows."""
+def _units(header: Sequence[str]) -> tuple[str, str]:
+    """Name the axis's unit and the quantity, from the lines XUNITS and YUNITS or the titles."""
+    lines = [line for line in header if re.match(r"\W*[xy] ?units", line, re.I)] or header[-1:]
+    words = [word.strip() for line in lines for word in re.split(r'[\t,;|=:()\[\]"\x01]', line)]
+
+    def named(kinds: dict[str, str]) -> str:
+        found = [k for k in kinds if any(re.fullmatch(kinds[k], word, re.I) for word in words)]
+        return found[0] if len(found) == 1 else ""
+
+    return named(_AXIS_UNITS), named(_QUANTITIES)
+
+
+def _numeric_columns(grid: Grid) -> tuple[list[int], list[list[str]]]:
+    """Give the columns of numbers, without an index, and their cells in each row above them."""
     finite = np.isfinite(grid.numbers)
     counts = finite.sum(axis=0)
-    columns = np.flatnonzero(2 * counts > counts.max())
+    columns: list[int] = np.flatnonzero(2 * counts > counts.max()).tolist()
+    if len(columns) < 3:
+        return columns, []
+    top = int(finite[:, columns].all(axis=1).argmax())
+    head = [grid.row(i) for i in range(max(top - 2, 0), top)]
+    first = grid.numbers[top:, columns[0]]
+    counted_off = any(np.array_equal(first, np.arange(len(first)) + k) for k in (0, 1))
+    if counted_off and head and not head[-1][columns[0]]:
+        del columns[0]
+    return columns, [[row[j] for j in columns] for row in head]
+
+
+def grid_spectrum(grid: Grid, title: str = "") -> tuple[Spectra, NDArray[np.intp]] | None:
+    """Find two columns, an axis and its values, under any header. Also give their rows.
+
+    Among more columns, the first is the axis, and the values are those under `title`.
+    """
+    finite = np.isfinite(grid.numbers)
+    columns, head = _numeric_columns(grid)
+    if title and len(columns) > 2:
+        titles = (pair for row in head for pair in zip(columns[1:], row[1:], strict=True))
+        columns[1:] = {j for j, cell in titles if name_key(title) in _title_keys(cell)}
     if len(columns) != 2:
         return None
     edges = np.flatnonzero(np.diff(finite[:, columns[0]], prepend=False, append=False))
@@ -55,13 +94,22 @@ def grid_spectrum(grid: Grid) -> tuple[Spectra, NDArray[np.intp]] | None:
     # More pairs of numbers, beyond a line of text, mean that the run is not the whole spectrum.
     if finite[:, columns].all(axis=1).sum() > 1.02 * len(axis) + 2:
         return None
-    return Spectra(axis, values[np.newaxis]), grid.rows[start:stop]
+    above = [grid.row(i) for i in range(start)]
+    above[-1:] = [[row[j] for j in columns] for row in above[-1:]]
+    units = _units(list(map("\t".join, above)))
+    text = next((grid.row(start + i)[columns[1]] for i in np.flatnonzero(np.isinf(values))), "")
+    return Spectra(axis, values[np.newaxis], *units, text), grid.rows[start:stop]
+
+
+def _title_keys(title: str) -> tuple[str, str]:
+    return name_key(title), name_key(re.sub(r"[(\[].*", "", title))
 
 
 class _TextReader:
     """Reads text files, and faster those that are laid out like the last one."""
 
-    def __init__(self) -> None:
+    def __init__(self, title: str) -> None:
+        self.title = title
         self.repeat: Callable[[Path], Spectra | None] = lambda path: None
 
     def read(self, path: Path) -> Spectra | None:
@@ -71,17 +119,26 @@ class _TextReader:
         grid = next(read_grids(path, None), None)
         if grid is None:
             raise InputError(f"{path} is empty.")
-        if found := grid_spectrum(grid):
-            if isinstance(grid.texts, Lines):
+        _, head = _numeric_columns(grid)
+        if found := grid_spectrum(grid, self.title):
+            if isinstance(grid.texts, Lines) and not head:
                 self.repeat = _repeater(grid.texts, *found)
             return found[0]
         if len(grid.rows) == 2 and (found := grid_spectrum(grid.flipped())):
             return found[0]
         if re.match(r"read_?me|licen[cs]e|notes?$", path.stem, re.I):
             return None
+        titles = next((row[1:] for row in head if all(row)), [])
+        choice = Message(
+            "If it has several, name the column of values with ",
+            Argument("x"),
+            f": {listed(map(quoted, titles))}. ",
+        )
         raise NoSpectrumError(
             f"{path} does not hold one spectrum: two columns, a rising or falling axis and its "
-            "values. Move it out of the folder or, if it describes the samples, give it as ",
+            "values. ",
+            choice if titles else "",
+            "Move it out of the folder or, if it describes the samples, give it as ",
             Argument("metadata"),
             ".",
         )
@@ -105,7 +162,8 @@ def _repeater(
         with suppress(ValueError):
             pairs = np.loadtxt([first.marks.plain(body.strip() or "?")], comments=None, ndmin=1)
             if len(pairs) == 2 * len(rows) and np.array_equal(pairs[::2], spectra.axis):
-                return Spectra(spectra.axis, pairs[np.newaxis, 1::2].copy())
+                units = _units([line for line in header if line.strip()])
+                return Spectra(spectra.axis, pairs[np.newaxis, 1::2].copy(), *units)
         return None
 
     return read
@@ -140,8 +198,12 @@ def read_spectra(
     variables: Sequence[str],
     others: Collection[Path],
     progress: Progress | None,
+    title: str = "",
 ) -> Table:
-    """Read files and folders, but not the files `others`. `variables` are those of training."""
+    """Read files and folders, but not the files `others`.
+
+    `variables` are those of training, and `title` that of the values in text files with several.
+    """
     from tqdm import tqdm
 
     files: list[Path] = []
@@ -157,7 +219,7 @@ def read_spectra(
     if not files:  # Beside other spectra, a workbook is more likely a list of the samples.
         files = [file for file in skipped if file.suffix.lower() in EXCEL_ENDINGS]
         skipped = [file for file in skipped if file.suffix.lower() not in EXCEL_ENDINGS]
-    reader, cells = _TextReader(), 0
+    reader, cells = _TextReader(title), 0
     found: dict[Path, Spectra] = {}
     hidden = True if progress else None  # None shows the bar only on a terminal.
     bar = tqdm(
@@ -209,12 +271,17 @@ def spectra_table(
     files = [file for file, spectra in found.items() for _ in spectra.values]
     start = len(root.parts) if root else 0
     places = [file.absolute().parts[start:] for file in files]
+
+    def text(column: int) -> list[str]:
+        cells = zip(files, numbers[:, column].tolist(), strict=True)
+        return [(value == TEXT and found[file].text) or number_text(value) for file, value in cells]
+
     table = Table(
         source=source,
         names=[f"{position:.10g}" for position in axis.tolist()],
         named=True,
         numbers=numbers,
-        text=lambda column: list(map(number_text, numbers[:, column].tolist())),
+        text=text,
         rows=range(1, len(files) + 1),
         positions=range(1, len(axis) + 1),
         notes=notes,
@@ -262,6 +329,8 @@ def _on_one_axis(
             f"{source}: {counted(len(moved), 'file')} ({listed(moved)}) had another axis, and "
             f"went by interpolation onto that of {'training' if training else usual.name}."
         )
+    elif shared.all():
+        notes.append(f"{source}: the axes of its files differ only in rounding, order or range.")
     if not shared.all():
         notes.append(f"{source}: kept the range that all files cover ({extent(axis[shared])}).")
     return axis[shared], numbers, tuple(notes)

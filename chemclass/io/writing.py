@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import os
 import secrets
 import shutil
 import signal
 import stat
+import sys
 import threading
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
@@ -159,12 +162,30 @@ def export(result: Tabular | pd.DataFrame, path: str | PathLike[str]) -> None:
     frame = result if isinstance(result, pd.DataFrame) else result.to_frame()
     index = any(frame.index.names) or not isinstance(frame.index, pd.RangeIndex)
     if suffix == ".xlsx":
-        with _through_memory(path) as content:
+        with _through_memory(path) as content, _failing_once():
             _write_excel(frame, content, index, path)
         return
     with atomic_path(path) as temporary:
         # Without the byte-order mark, Excel misreads accented letters.
         _inert(frame).to_csv(temporary, sep=_SEPARATORS[suffix], index=index, encoding="utf-8-sig")
+
+
+@contextmanager
+def _failing_once() -> Iterator[None]:
+    """Close the temporary files that openpyxl drops on a full disk, which would complain later."""
+    try:
+        yield
+    except OSError as error:
+        hook, sys.unraisablehook = sys.unraisablehook, lambda _: None
+        try:
+            cause: BaseException | None = error
+            while cause:
+                traceback.clear_frames(cause.__traceback__)
+                cause = cause.__context__
+            gc.collect()
+        finally:
+            sys.unraisablehook = hook
+        raise
 
 
 def _write_excel(frame: pd.DataFrame, content: io.BytesIO, index: bool, path: object) -> None:

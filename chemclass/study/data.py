@@ -140,8 +140,10 @@ class Files(Source):
         path, y = self.test or self.path, self.y
         if is_numeric(str(y)) and train.layout and train.layout.y is not None:
             y = train.layout.names[train.layout.y] or y  # Here the column may stand elsewhere.
-        # Each file has its own layout; only .mat files need their X named again.
-        x = self.x if as_paths(path)[0].suffix.lower() == ".mat" else None
+        # Each file has its own layout; only .mat files and spectra need their X named again.
+        first, *more = as_paths(self.path)
+        again = as_paths(path)[0].suffix.lower() == ".mat" or first.is_dir() or more
+        x = self.x if again else None
         names = {"x": self.x_test or x, "y": self.y_test or y, "sheet": self.sheet_test}
         metadata = self.metadata_test or self.metadata
         names["metadata"] = None if str(metadata).lower() == "none" else metadata

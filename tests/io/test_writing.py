@@ -1,6 +1,7 @@
 """A file that cannot be written costs one line, and leaves everything as it was."""
 
 import errno
+import gc
 import signal
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 
 from chemclass.io.writing import export, save_figure
 
-FRAME = pd.DataFrame({"a": range(3)})
+FRAME = pd.DataFrame({"a": range(300)})
 
 
 def save(path):
@@ -31,7 +32,9 @@ def test_a_protected_file_is_kept(write, name):
 
 
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
-@pytest.mark.parametrize(("name", "room"), [("a.csv", 5), ("a.pdf", 99), ("a.xlsx", 3000)])
+@pytest.mark.parametrize(
+    ("name", "room"), [("a.csv", 5), ("a.pdf", 99), ("a.xlsx", 3000), ("a.xlsx", 9)]
+)
 def test_no_room_names_the_file(write, name, room):
     resource = pytest.importorskip("resource")
     path, limits = write(name, "old"), resource.getrlimit(resource.RLIMIT_FSIZE)
@@ -41,9 +44,12 @@ def test_no_room_names_the_file(write, name, room):
     try:
         with pytest.raises(OSError, match=name) as caught:
             save(path)
+        found = caught.value.errno, caught.value.filename
+        del caught
+        gc.collect()  # A writer that was left open fails again as it is collected.
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
-    assert (caught.value.errno, caught.value.filename) == (errno.EFBIG, str(path))
+    assert found == (errno.EFBIG, str(path))
     assert [file.read_text() for file in path.parent.iterdir()] == ["old"]
 
 
