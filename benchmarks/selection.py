@@ -143,7 +143,7 @@ def selectors():
         X, y = spectra(n, p, n_classes)
         peer = partial(loop, X, membership(y), step.fit(X, y))
         times = best_times({"ours": partial(step.fit, X, y), "peer": peer}, budget=0.1)
-        job = f"{step.short_name}, {n:,} × {p:,}, {n_classes} classes"
+        job = f"{step._short_name}, {n:,} × {p:,}, {n_classes} classes"
         print_row(job, times["ours"], times["peer"], target if n == 200 else None)
 
 

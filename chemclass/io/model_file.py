@@ -70,7 +70,7 @@ def save_model(model: Any, path: str | PathLike[str], notes: Iterable[str] = ())
     said = [notes] if isinstance(notes, str) else list(map(str, notes))
     index["notes"] = said or list(vars(model).get("notes_", ()))
     index["model"] = _encode(model, arrays)
-    _whole(model).require_fitted()
+    _whole(model)._require_fitted()
     with atomic_path(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         archive.writestr(_INDEX, json.dumps(index, indent=1, allow_nan=False))
         for number, array in enumerate(arrays):
@@ -137,7 +137,7 @@ def _restore(index: dict[str, Any], archive: zipfile.ZipFile) -> Any:
     # Parts that do not fit together show here, rather than in the middle of a prediction.
     model.notes_ = tuple(map(str, index.get("notes", ())))
     whole = _whole(model)
-    whole.check_settings()
+    whole._check_settings()
     with warnings.catch_warnings(action="ignore"), suppress(UnsuitableError):
         whole._try_out()
     return model

@@ -114,8 +114,8 @@ class Backpropagation(Classifier):
         self.random_state = random_state
         self.initial_weights = initial_weights
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         self._hidden_sizes()
         if self.learning_rate != "auto":
             check_positive("learning_rate", self.learning_rate, below=1e6)

@@ -38,7 +38,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     later_is_simpler: ClassVar[bool] = False
     #: Whether a study leaves that parameter at its default, unless asked: the search gains little.
     slow_to_tune: ClassVar[bool] = False
-    #: Set in a class itself, it lets validation call `predict_fold` in place of `fit`.
+    #: Set in a class itself, it lets validation call `_predict_fold` in place of `fit`.
     fast_folds: ClassVar[bool] = False
     response_name: ClassVar[str] = "response"
     classes_: NDArray[Any]
@@ -60,11 +60,11 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         """Give the classes to train on, and each row's code."""
         if inputs.shape_of(y)[1:] == (1,):
             y = column_or_1d(y, warn=True)
-        classes, codes = self.judged_classes(*inputs.class_codes(y, n_rows))
+        classes, codes = self._judged_classes(*inputs.class_codes(y, n_rows))
         inputs.require_two_classes(classes)
         return classes, codes
 
-    def judged_classes(
+    def _judged_classes(
         self, classes: NDArray[Any], codes: Ints, fitted: bool = False
     ) -> tuple[NDArray[Any], Ints]:
         """Give the truth as this model sees it; for a class model, its target and the rest.
@@ -91,7 +91,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         self
             The fitted model.
         """
-        self.check_settings()
+        self._check_settings()
         values, names = self._checked_values(X), inputs.variable_names(X)
         classes, codes = self._given_classes(y, len(values))
         units, leading = find_replicates(X, groups, codes, values).groups, self._leading_steps()
@@ -115,7 +115,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         model._learn(X, codes, groups)
         return model
 
-    def predict_fold(
+    def _predict_fold(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -141,7 +141,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
                 break
         return Predictions.of_candidates(decisions)
 
-    def decide(self, X: ArrayLike, training: bool = False) -> Decision:
+    def _decide_given(self, X: ArrayLike, training: bool = False) -> Decision:
         """Give `responses` and `accepted` from one pass, each as classes × samples.
 
         `training` says that these are the training rows, which a method may judge differently.
@@ -247,7 +247,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         [False, True]
         """
         if self.guard_ is None:
-            return np.zeros(self.decide(X).accepted.shape[1], bool)
+            return np.zeros(self._decide_given(X).accepted.shape[1], bool)
         view, steps = copy.copy(self), self.steps_.steps
         view.steps_ = Chain(steps[: len(steps) - self.guard_.n_skipped])
         return view._by_block(X, self.guard_.excludes)
@@ -277,7 +277,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     @property
     def feature_importances_(self) -> Floats:
         """How much each variable matters, for `SelectFromModel` and `RFE`; 0 if a step drops it."""
-        self.require_fitted()
+        self._require_fitted()
         importances, kept = np.zeros(self.n_features_in_), self.steps_.kept
         importances[np.s_[:] if kept is None else kept] = self._importances()
         return importances
@@ -286,7 +286,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
 class BatchedClassifier(Classifier):
     """A classifier that fits many folds and label sets at once."""
 
-    def predict_folds(
+    def _predict_folds(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -295,13 +295,13 @@ class BatchedClassifier(Classifier):
         values: Sequence[Any] | None,
         with_responses: bool = True,
     ) -> Predictions:
-        """Do what `predict_fold` does, for all folds and all label sets (label sets, rows).
+        """Do what `_predict_fold` does, for all folds and all label sets (label sets, rows).
 
         Without `with_responses`, they may be NaN and take no memory.
         """
         raise NotImplementedError
 
-    def predict_fold(
+    def _predict_fold(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -312,7 +312,7 @@ class BatchedClassifier(Classifier):
     ) -> Predictions:
         rows, label_set = np.vstack([X, held_out]), np.pad(codes, (0, len(held_out)))[None]
         fold = Fold(np.arange(len(X), len(rows)))
-        return self.predict_folds(rows, classes, label_set, [fold], values).at(0)
+        return self._predict_folds(rows, classes, label_set, [fold], values).at(0)
 
 
 class ProbabilisticClassifier(Classifier):

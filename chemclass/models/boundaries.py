@@ -50,8 +50,21 @@ class Boundaries:
     scores: Floats
     names: list[str]
 
+    @documented()
     def plot(self, ax: "AxLike" = None, **options: Any) -> "Axes":
-        """Draw the regions; `y=` colours the samples. See `chemclass.plots.plot_boundaries`."""
+        """Shade the region of each class, and draw the samples over it.
+
+        Parameters
+        ----------
+        {ax}
+        **options
+            Those of `chemclass.plots.plot_boundaries`: `y=` colours the samples.
+
+        Returns
+        -------
+        matplotlib Axes
+            What was drawn on.
+        """
         from chemclass.plots import plot_boundaries
 
         return plot_boundaries(self, ax, **options)

@@ -101,8 +101,8 @@ class CART(ProbabilisticClassifier):
         self.random_state = random_state
         self.priors = priors
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         inputs.whole_number("min_samples_split", self.min_samples_split, least=2)
         check_option("pruning", self.pruning, ("1se", "none"))
         check_option("priors", self.priors, PRIORS)
@@ -141,7 +141,7 @@ class CART(ProbabilisticClassifier):
             A line for each branch, indented by its depth, with the cut in the units of the treated
             and scaled X. Each leaf names its class, and how many of its training samples have it.
         """
-        self.require_fitted()
+        self._require_fitted()
         tree, lines, pending = self.tree_, [], [(0, -1, "")]
         names, winners = self.kept_variables_, tree.masses.argmax(axis=1)
         while pending:
@@ -177,5 +177,5 @@ class CART(ProbabilisticClassifier):
 
         return plot_tree(self, ax, max_depth=max_depth)
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
         yield "The tree. Samples that meet a split's condition go to the left.", self.plot_tree

@@ -22,8 +22,8 @@ ENTRIES = {
 class CentredPLSDA(PLSDA):
     """Base of the relatives of PLS-DA that need a scaling which centres."""
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         if self.scaling not in CENTRING:
             raise InputError(
                 Argument("scaling", self.scaling),

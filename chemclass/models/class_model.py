@@ -125,8 +125,8 @@ class ClassModel(Classifier, Generic[Space]):
     def _respond(self, model: Space, X: Floats) -> Floats:
         return model.responses(X)
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         if self.alpha is not None:
             check_positive("alpha", self.alpha, below=1)
         if np.ndim(self.target):
@@ -135,7 +135,7 @@ class ClassModel(Classifier, Generic[Space]):
                 " must be one class, or None for a model of every class.",
             )
 
-    def judged_classes(
+    def _judged_classes(
         self, classes: NDArray[Any], codes: Ints, fitted: bool = False
     ) -> tuple[NDArray[Any], Ints]:
         labels = classes.tolist()
@@ -225,7 +225,7 @@ class ClassModel(Classifier, Generic[Space]):
         responses, accepted = self._judge(self.class_models_, self.thresholds_[None], X)
         return Decision(responses[0], accepted[0])
 
-    def predict_fold(
+    def _predict_fold(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -267,7 +267,7 @@ class ClassModel(Classifier, Generic[Space]):
         size = np.maximum(np.abs(margins[1] - margins[0]) / 2, 1e-300)
         return np.asarray(np.where(self._best_codes(decision), size, -size))
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
         caption = "The training samples against the limit of each class model."
         yield caption, partial(self.plot_acceptance, X, y)
 
@@ -302,7 +302,7 @@ class ClassModel(Classifier, Generic[Space]):
         float
         """
         predicted = self.predict(X)
-        classes, codes = self.judged_classes(*inputs.class_codes(y, len(predicted)), fitted=True)
+        classes, codes = self._judged_classes(*inputs.class_codes(y, len(predicted)), fitted=True)
         return float(np.average(codes_in(classes, predicted) == codes, weights=sample_weight))
 
     @property

@@ -156,8 +156,8 @@ class Consensus(ProbabilisticClassifier):
         self.row_treatment = row_treatment
         self.random_state = random_state
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         check_option("kind", self.kind, ("auto", *TREATMENTS))
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
@@ -227,7 +227,7 @@ class Consensus(ProbabilisticClassifier):
         """
         import pandas as pd
 
-        self.require_fitted()
+        self._require_fitted()
         rows: list[dict[str, Any]] = [
             {
                 "treatment": spelt(panel.chain.steps),
@@ -244,7 +244,7 @@ class Consensus(ProbabilisticClassifier):
         table = pd.DataFrame(rows).astype(whole).assign(weight=self.weights_)
         return table.rename_axis("member").sort_values("weight", ascending=False, kind="stable")
 
-    def summaries(self) -> list[Summary]:
+    def _summaries(self) -> list[Summary]:
         pairs = zip(self.weights_, self._members(), strict=True)
         rows = [
             [

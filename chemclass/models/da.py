@@ -87,8 +87,8 @@ class DiscriminantAnalysis(ReducingClassifier):
         self.scaling = scaling
         self.row_treatment = row_treatment
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         check_option("boundary", self.boundary, BOUNDARIES)
         check_option("priors", self.priors, PRIORS)
 
@@ -147,7 +147,7 @@ class DiscriminantAnalysis(ReducingClassifier):
         loadings, centre = self.canonical_loadings_, self.gaussians_.centre
         return self._by_block(table, lambda block: ((self._features(block) - centre) @ loadings).T)
 
-    def predict_fold(
+    def _predict_fold(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -157,7 +157,7 @@ class DiscriminantAnalysis(ReducingClassifier):
         values: Sequence[int] | None,
     ) -> Predictions:
         if values is None:
-            return super().predict_fold(X, classes, codes, groups, held_out, None)
+            return super()._predict_fold(X, classes, codes, groups, held_out, None)
         scaling = Scaling.learn(X, self.scaling)
         scaled = scaling.apply(X)
         pca = Pca.learn(scaled, max(values))

@@ -31,13 +31,13 @@ class Foreign(Classifier):
     def response_name(self) -> str:  # type: ignore[override]
         return "probability" if hasattr(self.estimator, "predict_proba") else "score"
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         """Its own `fit` does that."""
 
-    def is_training(self, X: ArrayLike, kind: str | None = None) -> bool:
-        return super().is_training(X, kind or "test")
+    def _is_training(self, X: ArrayLike, kind: str | None = None) -> bool:
+        return super()._is_training(X, kind or "test")
 
-    def decide(self, X: ArrayLike, training: bool = False) -> Decision:
+    def _decide_given(self, X: ArrayLike, training: bool = False) -> Decision:
         model, labels = self.estimator, self.estimator.predict(X)
         accepted = one_hot(codes_in(self.classes_, labels), len(self.classes_))
         if hasattr(model, "predict_proba"):

@@ -80,8 +80,8 @@ class KNN(ProbabilisticClassifier):
         self.scaling = scaling
         self.row_treatment = row_treatment
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         inputs.whole_number("n_neighbors", self.n_neighbors)
         check_option("distance", self.distance, DISTANCES)
 
@@ -123,7 +123,7 @@ class KNN(ProbabilisticClassifier):
         found = nearest(self.rows_, self.rows_, self.metric_, self.n_neighbors + 1)
         return found.without(np.arange(len(self.rows_)))
 
-    def vote(self, found: Neighbors, ks: Sequence[int]) -> list[Decision]:
+    def _vote(self, found: Neighbors, ks: Sequence[int]) -> list[Decision]:
         """Decide by the first k of the neighbours found, for each k."""
         shift = np.zeros(len(self.classes_))
         all_votes = count_votes(found, self.codes_, len(shift), ks)
@@ -138,9 +138,9 @@ class KNN(ProbabilisticClassifier):
         return np.where(leading, ratio_or_zero(votes.sums, votes.counts), np.inf)
 
     def _decide(self, X: Floats) -> Decision:
-        return self.vote(self._search(X, self.n_neighbors), [self.n_neighbors])[0]
+        return self._vote(self._search(X, self.n_neighbors), [self.n_neighbors])[0]
 
-    def decide(self, X: ArrayLike, training: bool = False) -> Decision:
+    def _decide_given(self, X: ArrayLike, training: bool = False) -> Decision:
         """Judge X for `evaluate`. In the training set no row votes for itself."""
         if training and self.n_neighbors < len(self.rows_):
             scaled = self.scaling_.apply(self._by_block(X, np.transpose))
@@ -148,10 +148,10 @@ class KNN(ProbabilisticClassifier):
                 own = np.lexsort(self.rows_.T)[np.lexsort(scaled.T).argsort()]
                 if np.allclose(scaled, self.rows_[own], rtol=1e-9, atol=1e-12):
                     rows, distances = self.neighbors()
-                    return self.vote(Neighbors(rows[own], distances[own]), [self.n_neighbors])[0]
-        return super().decide(X)
+                    return self._vote(Neighbors(rows[own], distances[own]), [self.n_neighbors])[0]
+        return super()._decide_given(X)
 
-    def predict_fold(
+    def _predict_fold(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -163,7 +163,7 @@ class KNN(ProbabilisticClassifier):
         asked = [inputs.whole_number("n_neighbors", k) for k in values or [self.n_neighbors]]
         fitted = self._fitted(X, classes, codes, groups, n_neighbors=asked[0])
         ks = list(takewhile(lambda k: k <= len(X), asked))
-        return Predictions.of_candidates(fitted.vote(fitted._search(held_out, max(ks)), ks))
+        return Predictions.of_candidates(fitted._vote(fitted._search(held_out, max(ks)), ks))
 
 
 def _require_rows(n_neighbors: int, n_rows: int) -> None:

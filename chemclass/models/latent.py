@@ -78,7 +78,7 @@ class LatentVariables(Model):
             With `loadings` (n_variables, n_components), each component's `explained` share of X,
             and the training `scores`.
         """
-        self.require_fitted()
+        self._require_fitted()
         return self._latent(of)
 
     @documented(of=_OF)
@@ -124,7 +124,7 @@ class LatentVariables(Model):
             latent.variances,
             latent.n_samples,
             limits.t2_limit(latent.n_samples, len(latent.variances)),
-            self._q_limit(latent, self.is_training(X, kind)),
+            self._q_limit(latent, self._is_training(X, kind)),
             latent.variables,
             sample_names(X),
         )
@@ -192,6 +192,6 @@ class LatentVariables(Model):
 
         return plot_explained_variance(self, ax, of=of)
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
         yield "Scores of the training samples.", partial(self.plot_scores, X, y)
         yield "Loadings of the first components.", self.plot_loadings

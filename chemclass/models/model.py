@@ -35,12 +35,12 @@ class Model(Estimator):
     description: ClassVar[str] = ""
     references: ClassVar[tuple[str, ...]] = ()
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         check_option("scaling", self.scaling, SCALINGS)
         check_steps(self.row_treatment)
 
     def _own_steps(self) -> tuple[Step, ...]:
-        return tuple(step.for_scaling(self.scaling) for step in parse_steps(self.row_treatment))
+        return tuple(step._for_scaling(self.scaling) for step in parse_steps(self.row_treatment))
 
     def _support(self) -> Ints | None:
         """Give the treated columns that the model uses, if it selects among them."""
@@ -101,7 +101,7 @@ class Model(Estimator):
         shared, scaled = Preprocessing.learn(treated, rest, self.scaling, names)
         return scaled, shared.rows.names(names)
 
-    def is_training(self, X: ArrayLike, kind: str | None = None) -> bool:
+    def _is_training(self, X: ArrayLike, kind: str | None = None) -> bool:
         """Tell whether X holds exactly the training rows, in any order, unless `kind` says."""
         if kind is not None:
             check_option("kind", kind, ("training", "test"))
@@ -113,11 +113,11 @@ class Model(Estimator):
         """Run one row through, so that parts which do not fit together show at once."""
         self.steps_.apply(np.ones((1, self.n_features_in_)))
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
         """Give the figures that show this model in a report; X and y are its training data."""
         yield from ()
 
-    def summaries(self) -> list[Summary]:
+    def _summaries(self) -> list[Summary]:
         """Give the tables that describe the fitted model, for printouts and reports."""
         return []
 

@@ -108,8 +108,8 @@ class OPLSDA(CentredPLSDA):
         self.assignment = assignment
         self.threshold = threshold
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         inputs.whole_number("n_orthogonal", self.n_orthogonal, least=0)
 
     def _given_classes(self, y: ArrayLike | None, n_rows: int) -> tuple[NDArray[Any], Ints]:
@@ -137,7 +137,7 @@ class OPLSDA(CentredPLSDA):
             subject = f"{len(X)} samples with {X.shape[1]} feature(s)"
             raise _reworded(error, self.n_orthogonal, subject) from None
 
-    def predict_folds(
+    def _predict_folds(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -149,7 +149,7 @@ class OPLSDA(CentredPLSDA):
         given = [self.n_orthogonal] if values is None else values
         counts = [inputs.whole_number("n_orthogonal", value, least=0) + 1 for value in given]
         try:
-            return super().predict_folds(X, classes, label_sets, folds, counts, with_responses)
+            return super()._predict_folds(X, classes, label_sets, folds, counts, with_responses)
         except RankError as error:
             raise _reworded(error, given[0], "the smallest training fold") from None
 
@@ -213,8 +213,8 @@ class OPLSDA(CentredPLSDA):
 
         return plot_s(self, ax, **options)
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
-        _, *others = super().figures(X, y)
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+        _, *others = super()._figures(X, y)
         yield (
             "Predictive against orthogonal scores of the training samples. The classes can part "
             "here even on noise: only the validation tells whether they differ.",

@@ -96,14 +96,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
         self.scaling = scaling
         self.row_treatment = row_treatment
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         if self.n_components != "auto":
             inputs.whole_number("n_components", self.n_components)
         for step in self._own_steps():
             if step.supervised:
                 raise InputError(
-                    Argument("row_treatment", step.short_name),
+                    Argument("row_treatment", step._short_name),
                     " selects variables by the classes, which would then part in a PCA even on "
                     "noise. Leave this step out.",
                 )
@@ -124,7 +124,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
         PCA
             This model, fitted.
         """
-        self.check_settings()
+        self._check_settings()
         values, names = self._checked_values(X), inputs.variable_names(X)
         if len(values) < 2:
             raise RankError("X has only 1 sample, and PCA needs at least 2. Add samples.")
@@ -183,7 +183,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
         -------
         t2_limit, q_limit : float
         """
-        self.require_fitted()
+        self._require_fitted()
         check_positive("confidence", confidence, below=1)
         unused = self.pca_.eigenvalues[self.n_components_ :]
         t2 = limits.t2_limit(self.pca_.n_samples, self.n_components_, confidence)
@@ -242,7 +242,7 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
     def _q_limit(self, latent: Latent, training: bool) -> float:
         return self.q_limit_ if training else self.new_q_limit_
 
-    def summaries(self) -> list[Summary]:
+    def _summaries(self) -> list[Summary]:
         """Give the table of explained variance.
 
         Returns

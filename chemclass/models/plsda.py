@@ -156,8 +156,8 @@ class PLSDA(
         self.assignment = assignment
         self.threshold = threshold
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         if self.n_components is not None:
             inputs.whole_number("n_components", self.n_components)
         check_option("assignment", self.assignment, self._rules)
@@ -183,7 +183,7 @@ class PLSDA(
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         self.scaling_, n_classes = Scaling.learn(X, self.scaling), len(self.classes_)
         pls = self._components(X, self.scaling_, codes, n_classes)
-        self.keep_training_rows(X, codes, groups)
+        self._keep_training_rows(X, codes, groups)
         self.x_scores_, self.y_scores_ = pls.T, pls.U
         self.x_loadings_, self.y_loadings_, self.x_weights_ = pls.P, pls.Q, pls.W
         self.x_rotations_ = rotations(pls.W, pls.P)
@@ -194,7 +194,7 @@ class PLSDA(
         self.normal_curves_ = np.array(curves)[..., 0]
         self.response_shift_, self.thresholds_ = shift[:, 0], cuts[:, 0]
 
-    def keep_training_rows(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
+    def _keep_training_rows(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         """Keep the treated rows for the Q limits, which cost more than the fit, until asked for."""
         self._training_ = X.copy(), codes, groups
 
@@ -455,15 +455,15 @@ class PLSDA(
 
         return plot_vip(self, ax, **options)
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
-        yield from super().figures(X, y)
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+        yield from super()._figures(X, y)
         yield "Variable importance in projection (VIP).", self.plot_vip
         yield (
             "Coefficients of the preprocessed variables.",
             partial(self.plot_coefficients, mirrored=False),
         )
 
-    def predict_folds(
+    def _predict_folds(
         self,
         X: Floats,
         classes: NDArray[Any],

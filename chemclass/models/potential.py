@@ -113,8 +113,8 @@ class PotentialFunctions(ClassModel[Density]):
         self.alpha = alpha
         self.percentile = percentile
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         check_smoothing("smoothing", self.smoothing)
         if self.percentile is not None:
             check_percentile("percentile", self.percentile)

@@ -50,7 +50,7 @@ def prediction_table(model: Any, X: Any, *, keep_far: bool = False) -> "pd.DataF
 
     adapted = adapt(model)
     model, rows = adapted.whole, adapted.through_head(X)
-    responses, accepted, _ = model.decide(rows)
+    responses, accepted, _ = model._decide_given(rows)
     codes, names = sole_class(accepted), model.classes_.astype(str)
     reasons = np.full(len(codes), "", dtype=object)
     for row in np.flatnonzero(codes < 0):
@@ -63,7 +63,7 @@ def prediction_table(model: Any, X: Any, *, keep_far: bool = False) -> "pd.DataF
         codes[far & ~(one_class & (codes == 1))] = -1
     columns = {"class": decode_labels(model.classes_, codes), "reason": reasons}
     columns |= {f"{model.response_name} {n}": r for n, r in zip(names, responses, strict=True)}
-    if found := model._screened(rows, "training" if model.is_training(rows) else "test"):
+    if found := model._screened(rows, "training" if model._is_training(rows) else "test"):
         columns |= {name: getattr(found, name) for name in ("t2", "q", "beyond_t2", "beyond_q")}
     ids = X.index if isinstance(X, pd.DataFrame) else range(1, len(codes) + 1)
     return pd.DataFrame(columns, index=pd.Index(ids, name="id"))

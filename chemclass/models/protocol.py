@@ -21,7 +21,7 @@ class Adapted:
     Attributes
     ----------
     head : transformers of other libraries, with any steps of ours that come before them
-    fast : whether `final` may be validated by `predict_fold`, without a refit through `fit`
+    fast : whether `final` may be validated by `_predict_fold`, without a refit through `fit`
     tuned : the full name of the parameter that `final` tunes
     ready : whether the leading steps that learn nothing have been taken off, and applied
     """
@@ -61,7 +61,7 @@ class Adapted:
         """The fitted `final`, with `steps` as the start of its own; it takes `through_head(X)`."""
         if not self.steps:
             return self.final
-        self.final.require_fitted()
+        self.final._require_fitted()
         model = copy.copy(self.final)
         model.row_treatment = self.all_steps
         model.steps_ = Chain((*self.steps, *model.steps_.steps))

@@ -32,8 +32,8 @@ class ReducingClassifier(ProbabilisticClassifier, LatentVariables):
 
     n_components: Components
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         check_components(self.n_components)
 
     def _learn_features(self, X: Floats) -> Floats:
@@ -49,8 +49,8 @@ class ReducingClassifier(ProbabilisticClassifier, LatentVariables):
         known = self.kept_variables_, vars(self).get("x_scores_")
         return Latent.of_pca(self.scaling_, self.pca_, self.pca_.loadings.shape[1], *known)
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
-        yield from super().figures(X, y) if self.pca_ else ()
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+        yield from super()._figures(X, y) if self.pca_ else ()
 
     def _by_variable(self, weights: Floats) -> Floats:
         """Give the length of each autoscaled variable's weights, from (features, functions)."""

@@ -89,8 +89,8 @@ class SparsePLSDA(CentredPLSDA):
         super().__init__(n_components, scaling, row_treatment, assignment, threshold)
         self.keep = keep
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         self._kept_counts(self.keep, 2, 1)
 
     def _kept_counts(self, keep: Any, n_classes: int, n_variables: int) -> list[int]:
@@ -115,7 +115,7 @@ class SparsePLSDA(CentredPLSDA):
         keep = np.array([self._kept_counts(self.keep, n_classes, X.shape[1])])
         return completed(self._sparse(scaled, member[None], keep, "these data"), scaled, member)
 
-    def predict_folds(
+    def _predict_folds(
         self,
         X: Floats,
         classes: NDArray[Any],
@@ -128,7 +128,7 @@ class SparsePLSDA(CentredPLSDA):
         given = [self.keep] if values is None else values
         table = [self._kept_counts(value, n_classes, p) for value in given]
         if len(set(map(len, table))) > 1:  # Lists of unequal length share no work.
-            each = [self.predict_folds(X, classes, label_sets, folds, [value]) for value in given]
+            each = [self._predict_folds(X, classes, label_sets, folds, [value]) for value in given]
             return Predictions.joined(each, 1)._replace(shift=each[0].shift, n_stable=len(each))
         # Candidates that keep every variable are one and the same model.
         keep, owners = np.unique(table, axis=0, return_inverse=True)
@@ -173,8 +173,8 @@ class SparsePLSDA(CentredPLSDA):
         spreads = self.class_sizes_ * (self.class_sizes_.sum() - self.class_sizes_)
         return vip(self.x_weights_, self._score_squares * (self.y_loadings_.T**2 @ (1 / spreads)))
 
-    def figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
-        scores, _, *others = super().figures(X, y)
+    def _figures(self, X: ArrayLike, y: ArrayLike | None) -> Iterator[Drawing]:
+        scores, _, *others = super()._figures(X, y)
         # The loadings are not sparse, so the weights take their place.
         yield scores
         yield "Weights of the variables that the first components keep.", self.plot_weights

@@ -107,8 +107,8 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
         q_limits = held_out_limit(parts[1], 1 - CONFIDENCE, n_samples)
         return replace(space, new_q_limits=q_limits), cuts
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         inputs.whole_number("n_components", self.n_components)
         check_option("limits", self.limits, ("held-out", "training"))
         check_option("assignment", self.assignment, ("sole", "nearest"))

@@ -122,8 +122,8 @@ class SVM(ReducingClassifier):
             return (0.001, 0.01, 0.1, 1.0, 10.0)
         return (0.1, 1.0, 10.0, 100.0, 1000.0)
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         check_option("kernel", self.kernel, KERNELS)
         check_option("priors", self.priors, PRIORS)
         check_option("multiclass", self.multiclass, ("pairs", "rest"))
@@ -205,7 +205,7 @@ class SVM(ReducingClassifier):
         fitted = self._machines(features, codes, self._kernel(features), costs)
         return [(machines, self._decision(machines, held_out)) for machines in fitted]
 
-    def predict_fold(
+    def _predict_fold(
         self,
         X: Floats,
         classes: NDArray[Any],

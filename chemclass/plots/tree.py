@@ -33,8 +33,9 @@ def plot_tree(model: "CART", ax: AxLike = None, *, max_depth: int = 4) -> "Axes"
     >>> ax = cc.plots.plot_tree(cc.CART().fit(X, y))
     """
     from matplotlib.colors import to_rgb
+    from sklearn.utils.validation import check_is_fitted
 
-    model.require_fitted()
+    check_is_fitted(model)
     tree, names = model.tree_, model.kept_variables_
     places: dict[int, tuple[float, int]] = {}
     ends: list[int] = []

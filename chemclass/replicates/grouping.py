@@ -42,7 +42,7 @@ def find_replicates(
     `groups="none"` leaves every row alone. `codes` are the classes, and `values` spares turning X
     into an array again.
 
-    >>> find_replicates([[1.5, 2, 7], [3, 4, 5], [1.5, 2, 7], [0, 1, 6]]).groups.tolist()
+    >>> find_replicates([[1, 2, 7, 9], [3, 4, 5, 0], [1, 2, 7, 9], [0, 1, 6, 8]]).groups.tolist()
     [0, 1, 0, 2]
     """
     if isinstance(groups, str):

@@ -102,7 +102,7 @@ def model_pictures(analysis: "Analysis") -> Iterator[Picture]:
         means = partial(plots.plot_profiles, rows, y, variables=names, classes=classes)
         yield picture(means, "Class means as the model saw them, after treatment and scaling.")
     seen = " The variables are those that reach the last step." * bool(model.head)
-    for caption, draw in model.whole.figures(model.through_head(X), y):
+    for caption, draw in model.whole._figures(model.through_head(X), y):
         yield picture(draw, caption + seen)
 
 

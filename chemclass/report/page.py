@@ -52,7 +52,7 @@ def write_report(
             results.headline(e, analysis.copied_rows if e is analysis.test else 0) for e in held_out
         ],
         notes=_lines(notes),
-        described=model.final.summaries(),
+        described=model.final._summaries(),
         analysis=analysis,
         tables={results.heading(e): results.class_table(e) for e in [*held_out, analysis.training]},
         pictures=pictures | {"checks": list(figures.check_pictures(analysis))},

@@ -1,4 +1,4 @@
-"""What every step shares. A step supplies `apply` and, if it learns, `_learn`."""
+"""What every step shares. A step supplies `_apply` and, if it learns, `_learn`."""
 
 import inspect
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
     def _learn(self, X: Floats, context: Context) -> None:
         """Learn from the training rows. A step that overrides this is refitted in each fold."""
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         """Treat checked rows, leaving X as it is."""
         raise NotImplementedError
 
@@ -66,7 +66,7 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         return type(self)._learn is not Step._learn
 
     @property
-    def short_name(self) -> str:
+    def _short_name(self) -> str:
         """The step as `row_treatment` spells it."""
         values = [getattr(self, name) for name in inspect.signature(type(self)).parameters]
         settings = [
@@ -78,22 +78,22 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         return ":".join([self.usage.replace("[", ":").partition(":")[0], *settings])
 
     @classmethod
-    def from_numbers(cls, numbers: Sequence[float]) -> Self:
+    def _from_numbers(cls, numbers: Sequence[float]) -> Self:
         """Make the step from the numbers after its short name."""
         return cls(*numbers)
 
-    def for_scaling(self, scaling: str) -> Self:
+    def _for_scaling(self, scaling: str) -> Self:
         """Give the step as it serves a model with this scaling."""
         return self
 
     def _error(self, text: str, kind: type[InputError] = UnsuitableError) -> InputError:
-        return kind(Argument("row_treatment", self.short_name), f" {text}")
+        return kind(Argument("row_treatment", self._short_name), f" {text}")
 
     def _usable(self, table: NDArray[Any], names: list[str] | None) -> Floats:
         gaps = self.gaps != "refuses"
         return inputs.finite_values(table, names, gaps=gaps, positive=self.needs_positive)
 
-    def learnt(self, X: Floats, context: Context) -> Self:
+    def _learnt(self, X: Floats, context: Context) -> Self:
         """Give a copy that is fitted to checked rows."""
         step: Self = self._unfitted_copy(kept_=None)
         step._locate(context.names, X.shape[1])
@@ -119,12 +119,12 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         Step
             This step, fitted.
         """
-        self.check_settings()
+        self._check_settings()
         names = inputs.variable_names(X)
         values = self._usable(inputs.numeric_table(X), names)
         codes = inputs.class_codes(y, len(values))[1] if self.supervised else None
         units = find_replicates(X, groups, codes, values).groups if self.learns else None
-        self._take_over(self.learnt(values, Context(names, codes, units)), X, values)
+        self._take_over(self._learnt(values, Context(names, codes, units)), X, values)
         return self
 
     @documented()
@@ -141,7 +141,7 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
             A DataFrame if the columns have names, which carry the axis to the next step.
         """
         values = self._usable(self._new_table(X, False), self.variables_)
-        treated, names = self.apply(values), self._output_names()
+        treated, names = self._apply(values), self._output_names()
         if names is None:
             return treated.copy() if treated is values else treated
 
@@ -204,7 +204,7 @@ class AxisStep(Step):
                     "Use a narrower window or a wider range, or drop this step."
                 )
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         parts = [self._along(X[:, part]) for part in axis.stretches(self.starts_, X.shape[1])]
         return parts[0] if len(parts) == 1 else np.hstack(parts)
 

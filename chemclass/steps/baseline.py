@@ -41,7 +41,7 @@ class Baseline(AxisStep):
     def __init__(self, stiffness: float = 1e6) -> None:
         self.stiffness = stiffness
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         if not (isinstance(self.stiffness, Real) and 0 < self.stiffness <= _STIFFEST):
             raise self._error(
                 f"needs a λ above 0 and at most {_STIFFEST:.0e}, as in 'baseline:1e5'.", InputError

@@ -68,8 +68,8 @@ class CARS(Selector):
         self.cv = cv
         self.random_state = random_state
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         inputs.whole_number("n_runs", self.n_runs, least=2, most=1000)
 
     def _select(self, X: Floats, codes: Ints, groups: Ints | None) -> Ints:

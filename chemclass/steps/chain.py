@@ -33,17 +33,17 @@ def parse_steps(treatment: RowTreatment) -> tuple[Step, ...]:
 def check_steps(treatment: RowTreatment) -> None:
     steps = parse_steps(treatment)
     for step in steps:
-        step.check_settings()
+        step._check_settings()
     if (fillers := [step for step in steps if step.gaps == "fills"]) and not takes_gaps(steps):
         raise InputError(
             Argument("row_treatment", spelt(steps)),
-            f": {fillers[0].short_name!r} must be the first step.",
+            f": {fillers[0]._short_name!r} must be the first step.",
         )
 
 
 def spelt(treatment: RowTreatment) -> str:
     """Give a row treatment by its short names."""
-    return "+".join(step.short_name for step in parse_steps(treatment)) or "none"
+    return "+".join(step._short_name for step in parse_steps(treatment)) or "none"
 
 
 @lru_cache(maxsize=256)
@@ -61,7 +61,7 @@ def _step(text: str) -> Step:
         raise InputError(given, f" is unknown. Choose from none, {usages}, joined by '+'.")
     try:
         numbers = [float(setting) for setting in settings]
-        return kinds[name].from_numbers([int(n) if n.is_integer() else n for n in numbers])
+        return kinds[name]._from_numbers([int(n) if n.is_integer() else n for n in numbers])
     except (TypeError, ValueError):
         raise InputError(given, f" is not understood. Write it as {kinds[name].usage}.") from None
 
@@ -80,14 +80,14 @@ class Chain:
         """Give the fitted steps and the treated rows."""
         fitted, context = [], context or Context()
         for step in steps:
-            fitted.append(step.learnt(X, context))
-            X = np.ascontiguousarray(fitted[-1].apply(X))
+            fitted.append(step._learnt(X, context))
+            X = np.ascontiguousarray(fitted[-1]._apply(X))
             context = context._replace(names=kept_names(context.names, fitted[-1].kept_))
         return cls(tuple(fitted)), X
 
     def apply(self, X: Floats) -> Floats:
         for step in self.steps:
-            X = np.ascontiguousarray(step.apply(X))
+            X = np.ascontiguousarray(step._apply(X))
         return X
 
     @property

@@ -45,7 +45,7 @@ class Detrend(AxisStep):
     def __init__(self, degree: int = 2) -> None:
         self.degree = degree
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         if not (isinstance(self.degree, Integral) and 0 <= self.degree <= _MOST_DEGREE):
             raise self._error(f"needs a whole degree from 0 to {_MOST_DEGREE}.", InputError)
 

@@ -50,8 +50,8 @@ class EMSC(Detrend):
                     f"{part.start + 1} to {part.stop} has none. Lower the degree, or use 'detrend'."
                 )
 
-    def apply(self, X: Floats) -> Floats:
-        corrected, shape = super().apply(X), super().apply(self.reference_[None])[0]
+    def _apply(self, X: Floats) -> Floats:
+        corrected, shape = super()._apply(X), super()._apply(self.reference_[None])[0]
         for part in axis.stretches(self.starts_, X.shape[1]):
             rows, reference = corrected[:, part], self.reference_[part]
             slope = rows @ shape[part] / (shape[part] @ shape[part])

@@ -23,7 +23,7 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     variables_: list[str] | None
     fingerprint_: tuple[str, int] | None
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         """Refuse a misspelt or impossible parameter."""
 
     def _take_over(self, fitted: "Estimator", X: ArrayLike, values: Floats) -> None:
@@ -39,14 +39,14 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
         other.__dict__ = {k: v for k, v in vars(self).items() if not k.endswith("_")} | changes
         return other
 
-    def require_fitted(self) -> None:
+    def _require_fitted(self) -> None:
         """Raise scikit-learn's `NotFittedError` unless `fit` has run."""
         if "n_features_in_" not in vars(self):
             raise NotFittedError(f"This {type(self).__name__} is not fitted yet: call fit(X, y).")
 
     def _new_table(self, X: ArrayLike, one_sample: bool = True) -> NDArray[Any]:
         """Give X with the training variables, in their order; a vector is taken as one sample."""
-        self.require_fitted()
+        self._require_fitted()
         rows: Any = X
         if one_sample and len(inputs.shape_of(rows)) == 1:
             rows = rows.to_frame().T if hasattr(rows, "to_frame") else np.reshape(rows, (1, -1))

@@ -43,5 +43,5 @@ class Impute(Step):
         # A column with no value in this training set becomes constant, and so carries no weight.
         self.reference_ = row_medians(X.T, otherwise=1.0)
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         return np.where(np.isnan(X), self.reference_, X)

@@ -71,8 +71,8 @@ class IntervalPLS(Selector, AxisStep):
         self.cv = cv
         self.random_state = random_state
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         self._check_count(most=200)
 
     def _least_width(self) -> int:

@@ -45,14 +45,14 @@ class KNNImpute(Impute):
     def __init__(self, n_neighbors: int = 5) -> None:
         self.n_neighbors = n_neighbors
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         if not (isinstance(self.n_neighbors, Integral) and self.n_neighbors > 0):
             raise self._error("needs a whole number of neighbours, as in 'knn:5'.", InputError)
 
     def _learn(self, X: Floats, context: Context) -> None:
         super()._learn(X, context)
         present = (~np.isnan(X)).sum(axis=0, dtype=float)
-        deviations = super().apply(X) - self.reference_
+        deviations = super()._apply(X) - self.reference_
         mean = ratio_or_zero(deviations.sum(axis=0), present)
         variances = ratio_or_zero(np.square(deviations).sum(axis=0), present) - mean**2
         self.spread_: Floats = np.sqrt(variances)
@@ -61,7 +61,7 @@ class KNNImpute(Impute):
     def _scaled(self, X: Floats) -> Floats:
         return ratio_or_zero(X - self.reference_, self.spread_)
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         if not (gaps := np.isnan(X)).any():
             return X
 

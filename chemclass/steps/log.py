@@ -33,7 +33,7 @@ class Log(NonNegativeStep):
     def _learn(self, X: Floats, context: Context) -> None:
         self.floor_ = half_least_positive(X, otherwise=1.0)
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         if self._checked_least(X) == 0:
             X = np.where(X == 0, self.floor_, X)
         return np.log(X)

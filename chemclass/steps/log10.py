@@ -21,7 +21,7 @@ class Log10(Step):
     usage = "log10"
     needs_positive = True
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         if X.min() <= 0:
             raise self._error(
                 f"needs positive values, but the step before it gives {X.min():g}. "

@@ -36,7 +36,7 @@ class MSC(Step):
                 f"needs spectra, but the mean of the {X.shape[1]} feature(s) is flat. Drop it."
             )
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         shape, corrected = row_deviations(self.reference_[None])[0], row_deviations(X)
         slope = corrected @ shape / (shape @ shape)
         corrected /= np.where(slope == 0, np.inf, slope)[:, None]

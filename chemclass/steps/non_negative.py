@@ -22,7 +22,7 @@ class NonNegativeStep(Step):
             raise UnsuitableError(
                 f"Negative values in data, down to {least:g} in variable "
                 f"{np.nanargmin(X) % X.shape[1] + 1}, do not allow ",
-                Argument("row_treatment", self.short_name),
+                Argument("row_treatment", self._short_name),
                 ". Drop this step, or put it before the step that makes them negative.",
             )
         return least

@@ -46,7 +46,7 @@ class PQN(Step):
                 "Put it before any step that gives negative values, or use 'sum'."
             )
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         quotients = ratio_or_zero(X, self.reference_)
         quotients[quotients == 0] = np.nan
         return ratio_or_zero(X, np.abs(row_medians(quotients, otherwise=0.0))[:, None])

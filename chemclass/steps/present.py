@@ -40,7 +40,7 @@ class Present(Step):
     def __init__(self, share: float = 0.8) -> None:
         self.share = share
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         if not (isinstance(self.share, Real) and 0 < self.share <= 1):
             raise self._error(
                 "needs a share above 0 and at most 1, as in 'present:0.8'.", InputError
@@ -55,5 +55,5 @@ class Present(Step):
                 "samples. Lower the share."
             )
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         return X[:, self.kept_]

@@ -36,10 +36,10 @@ class Range(Step):
         self.limits = limits
 
     @classmethod
-    def from_numbers(cls, numbers: Sequence[float]) -> Self:
+    def _from_numbers(cls, numbers: Sequence[float]) -> Self:
         return cls(list(zip(numbers[::2], numbers[1::2], strict=True)))
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         ends = np.ravel(self.limits)
         if ends.dtype.kind not in "iuf" or not len(ends) or len(ends) % 2 or np.isnan(ends).any():
             raise self._error(f"needs pairs of numbers: write it as {self.usage}.", InputError)
@@ -57,7 +57,7 @@ class Range(Step):
             )
         self.kept_ = np.flatnonzero(within.any(axis=0))
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         return X[:, self.kept_]
 
     def _output_names(self) -> list[str] | None:

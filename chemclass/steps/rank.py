@@ -34,7 +34,7 @@ class Rank(Step):
         places = (2 * np.arange(count) + 1) * len(X) // (2 * count)
         self.levels_ = np.ascontiguousarray(np.sort(X, axis=0)[places].T)
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         counts = [
             levels.searchsorted(column, "left") + levels.searchsorted(column, "right")
             for levels, column in zip(self.levels_, X.T, strict=True)

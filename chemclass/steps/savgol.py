@@ -49,7 +49,7 @@ class SavitzkyGolay(AxisStep):
         self.order = order
         self.derivative = derivative
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         whole = all(isinstance(n, Integral) for n in (self.window, self.order, self.derivative))
         if not (whole and self.window % 2 and 0 <= self.derivative <= self.order < self.window):
             raise self._error(

@@ -68,7 +68,7 @@ class Selector(Step):
         """Give the columns to keep, in any order."""
         raise NotImplementedError
 
-    def check_settings(self) -> None:
+    def _check_settings(self) -> None:
         if self.scaling is not None:
             check_option("scaling", self.scaling, CENTRING)
         if self.max_components is not None:
@@ -83,11 +83,11 @@ class Selector(Step):
             raise self._error(f"needs a whole number {limit}, as in {self.usage}.", InputError)
 
     @property
-    def short_name(self) -> str:
+    def _short_name(self) -> str:
         value = self._setting and getattr(self, self._setting)
         return self.usage.partition("[")[0] + ("" if value is None else f":{value}")
 
-    def for_scaling(self, scaling: str) -> Self:
+    def _for_scaling(self, scaling: str) -> Self:
         step = copy.copy(self)
         step.scaling = self.scaling or ("cent" if scaling == "none" else scaling)
         step.scaling = step.scaling if step.scaling in CENTRING else "auto"
@@ -139,7 +139,7 @@ class Selector(Step):
             )
         return folds
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         return X[:, self.kept_]
 
     def get_support(self, indices: bool = False) -> NDArray[Any]:

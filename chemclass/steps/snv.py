@@ -24,7 +24,7 @@ class SNV(Step):
 
     usage = "snv"
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         deviations = row_deviations(X)
         sd = np.sqrt(np.vecdot(deviations, deviations) / max(X.shape[1] - 1, 1))
         deviations *= ratio_or_zero(1.0, sd)[:, None]

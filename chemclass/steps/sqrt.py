@@ -22,6 +22,6 @@ class Sqrt(NonNegativeStep):
 
     usage = "sqrt"
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         self._checked_least(X)
         return np.sqrt(X)

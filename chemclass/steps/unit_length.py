@@ -22,5 +22,5 @@ class UnitLength(Step):
 
     usage = "length"
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         return ratio_or_zero(X, np.sqrt(np.vecdot(X, X))[:, None])

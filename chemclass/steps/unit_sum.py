@@ -22,7 +22,7 @@ class UnitSum(Step):
 
     usage = "sum"
 
-    def apply(self, X: Floats) -> Floats:
+    def _apply(self, X: Floats) -> Floats:
         sums = np.abs(X.sum(axis=1))
         # What is left of the sum of a centred row is rounding error.
         sums[sums**2 < 1e-20 * np.vecdot(X, X)] = 0

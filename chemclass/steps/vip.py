@@ -67,8 +67,8 @@ class VIP(Selector):
         self.cv = cv
         self.random_state = random_state
 
-    def check_settings(self) -> None:
-        super().check_settings()
+    def _check_settings(self) -> None:
+        super()._check_settings()
         self._check_count()
 
     def _select(self, X: Floats, codes: Ints, groups: Ints | None) -> Ints:

@@ -98,6 +98,13 @@ class Analysis:
         return sentence
 
     def summaries(self) -> list[Summary]:
+        """Give the printout as tables of strings.
+
+        Returns
+        -------
+        list of Summary
+            Each has a `title`, a `header`, `rows` and `notes`.
+        """
         settings = ", ".join(f"{k}={v!r}" for k, v in self.model.get_params(deep=False).items())
         results: list[Printed | None] = [
             self.selection,
@@ -115,7 +122,7 @@ class Analysis:
             tables.append(table)
         return [
             Summary(f"Model: {type(self.model).__name__}({settings})", [], []),
-            *adapt(self.model).final.summaries(),
+            *adapt(self.model).final._summaries(),
             *tables,
             Summary(self.copies, [], []),
         ]

@@ -101,7 +101,7 @@ class Exploration:
         found = {
             "Data": [self._data_table()],
             "Missing values": [self._gap_table()],
-            "Principal components": self.pca.summaries(),
+            "Principal components": self.pca._summaries(),
             "Outliers": [self._outlier_table(most)],
         }
         if "wilks_lambda" in self.variables:
@@ -131,7 +131,7 @@ class Exploration:
             worst = [f"{name} ({count})" for name, count in counts.items() if count]
             notes.append(f"In {counted(len(worst), noun)}: {listed(worst)}.")
         filler = next(s for s in parse_steps(self.pca.row_treatment) if s.gaps == "fills")
-        how = "each variable's median" if filler.short_name == "impute" else filler.short_name
+        how = "each variable's median" if filler._short_name == "impute" else filler._short_name
         title = f"Missing values: {total} of {gaps.size}, filled by {how}"
         return Summary(title, [], [], notes)
 

@@ -61,7 +61,7 @@ def look_at(
     """Explore the training samples, with `count` principal components or by default enough."""
     kept, chain = left_out.applied(data), parse_steps([left_out.step(data.train) or "none", *steps])
     notes = [
-        f"The step {step.short_name} is skipped here: it uses the classes, and would make them "
+        f"The step {step._short_name} is skipped here: it uses the classes, and would make them "
         "look better parted than they are."
         for step in chain
         if step.supervised

@@ -45,7 +45,7 @@ def step_settings(kind: type[Step]) -> dict[str, str]:
     {}
     """
     names = dict.fromkeys(re.findall(r"[A-Z_]+", kind.usage))
-    defaults = [text * ("inf" not in text) for text in kind().short_name.split(":")[1:]]
+    defaults = [text * ("inf" not in text) for text in kind()._short_name.split(":")[1:]]
     return {n.lower(): d for n, d in zip(names, [*defaults, *[""] * len(names)], strict=False)}
 
 

@@ -74,7 +74,7 @@ class Plan:
 
     def with_model_of(self, study: Study) -> Self:
         """Take the method and treatment of a study that was made from `whole`."""
-        steps = [step.short_name for step in parse_steps(study.row_treatment or ())]
+        steps = [step._short_name for step in parse_steps(study.row_treatment or ())]
         taken = {name: getattr(study, name) for name in (*_PARAMETER_FIELDS, "parameters")}
         plan = self.with_method(study.method).with_settings(**taken | {"row_treatment": None})
         return replace(plan, steps=tuple(steps[bool(self.left_out.ranges) :]))

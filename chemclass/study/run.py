@@ -160,5 +160,5 @@ def build_model(study: Study, train: Dataset) -> Classifier:
             )
     seeded = {"random_state": study.random_state} if "random_state" in model.get_params() else {}
     model.set_params(**seeded | given | {"row_treatment": _treatments(study)[0]})
-    model.check_settings()
+    model._check_settings()
     return model

@@ -153,7 +153,7 @@ def backpropagationfit(
     values, classes = training_set(X, class_)
     fitted = _ToolboxNetwork(**_parameters(settings), random_state=random_state)
     fitted.given_weights = initial_W
-    decision = fitted.fit(values, classes.numbers).decide(values)
+    decision = fitted.fit(values, classes.numbers)._decide_given(values)
     sweeps = output_sweeps(decision.responses, one_hot(classes.numbers - 1, len(fitted.classes_)))
     thr_val, sn, sp = np.swapaxes(sweeps, 0, 1)
     stored = Struct(
@@ -221,7 +221,7 @@ def backpropagationpred(X: ArrayLike, model: Struct) -> Struct:
     [1, 2, 2]
     """
     fitted = backprop_estimator(model)
-    decision = fitted.decide(matrix(X, fitted.n_features_in_))
+    decision = fitted._decide_given(matrix(X, fitted.n_features_in_))
     return Struct(output_pred=decision.responses.T, **predicted_fields(decision, model))
 
 

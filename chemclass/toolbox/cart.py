@@ -79,7 +79,7 @@ def cartfit(
     )
     model = Struct(
         type="cart",
-        **calculated_fields(fitted, fitted.decide(values), classes),
+        **calculated_fields(fitted, fitted._decide_given(values), classes),
         settings=Struct(nodes=nodes, **classes.stored(values)),
         **classes.closing_fields(),
     )
@@ -128,7 +128,7 @@ def cartpred(X: ArrayLike, model: Struct) -> Struct:
     [1, 2, 2]
     """
     fitted = cart_estimator(model)
-    decision = fitted.decide(matrix(X, fitted.n_features_in_))
+    decision = fitted._decide_given(matrix(X, fitted.n_features_in_))
     return Struct(predicted_fields(decision, model))
 
 

@@ -26,7 +26,7 @@ from chemclass.toolbox.validation import NO_GROUPS, Validated
 class EveryNumber(Classifier):
     """Keeps a class for each number up to the largest, also for one without samples."""
 
-    def judged_classes(
+    def _judged_classes(
         self, classes: NDArray[Any], codes: Ints, fitted: bool = False
     ) -> tuple[NDArray[Any], Ints]:
         inputs.require_two_classes(classes)

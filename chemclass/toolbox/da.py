@@ -104,7 +104,7 @@ def dafit(
     values, classes = training_set(X, class_)
     n_components = capped(_asked(num_comp), values.shape) or None
     fitted = _estimator(class_prob, method, n_components, pret_type)
-    decision = fitted.fit(values, classes.numbers, NO_GROUPS).decide(values)
+    decision = fitted.fit(values, classes.numbers, NO_GROUPS)._decide_given(values)
     shares = np.bincount(classes.numbers)[classes.used] / len(values)
     settings = Struct(
         row_settings(values, pret_type) | _settings(fitted),
@@ -167,7 +167,7 @@ def dapred(X: ArrayLike, model: Struct) -> Struct:
     """
     fitted = da_estimator(model)
     values = matrix(X, fitted.n_features_in_)
-    decision = fitted.decide(values)
+    decision = fitted._decide_given(values)
     pred = Struct(predicted_fields(decision, model), prob=decision.responses.T)
     # Scores come from the stored loadings, and so have the signs of the model's own.
     if (pca := pca_of(model)) is not None:

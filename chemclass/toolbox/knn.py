@@ -128,7 +128,7 @@ def knnfit(
         type="knn",
         neighbors=found.rows + 1,
         D=D,
-        **calculated_fields(fitted, fitted.vote(found, [fitted.n_neighbors])[0], classes),
+        **calculated_fields(fitted, fitted._vote(found, [fitted.n_neighbors])[0], classes),
         settings=settings,
         **classes.closing_fields(),
     )
@@ -176,7 +176,7 @@ def knnpred(
     new = matrix(Xtest, values.shape[1], "Xtest")
     fitted = _estimator(K, dist_type, pret_type).fit(values, classes.numbers)
     D, found = _distances(fitted, new), fitted.neighbors(new)
-    decision = fitted.vote(found, [fitted.n_neighbors])[0]
+    decision = fitted._vote(found, [fitted.n_neighbors])[0]
     assigned = classes.assigned("class_pred", sole_class(decision.accepted))
     return Struct(neighbors=found.rows + 1, D=D, **assigned)
 

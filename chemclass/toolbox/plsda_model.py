@@ -47,7 +47,7 @@ def plsda_estimator(model: Struct) -> PLSDA:
     if "raw_data" in settings:
         X = matrix(settings.raw_data, fitted.n_features_in_)
         codes = np.unique(stored_codes(model), return_inverse=True)[1]
-        fitted.keep_training_rows(fitted.steps_.apply(X), codes, None)
+        fitted._keep_training_rows(fitted.steps_.apply(X), codes, None)
     else:
         fitted.q_limit_ = fitted.new_q_limit_ = float(settings.get("qlim", np.nan))
     return fitted

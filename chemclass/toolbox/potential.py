@@ -187,7 +187,7 @@ def potpred(X: ArrayLike, model: Struct) -> Struct:
     [1, 0, 1]
     """
     fitted = _restored(_PlainPotentials, model)
-    P, accepted, _ = fitted.decide(matrix(X, fitted.n_features_in_))
+    P, accepted, _ = fitted._decide_given(matrix(X, fitted.n_features_in_))
     return Struct(predicted_fields(fitted, accepted[0]), P=P[0])
 
 

@@ -150,7 +150,7 @@ def svmfit(
     values, classes = _two_classes(X, class_)
     parameters = _parameters(kernel, C, kernelpar, pret_type, num_comp)
     fitted = SVM(**parameters, random_state=random_state).fit(values, classes.numbers, NO_GROUPS)
-    machines, decision = fitted.machines_, fitted.decide(values)
+    machines, decision = fitted.machines_, fitted._decide_given(values)
     settings = Struct(
         _settings(fitted) | row_settings(values, pret_type),
         param=param_struct(fitted.preprocessing_.columns, pret_type),
@@ -240,7 +240,7 @@ def svmpred(X: ArrayLike, model: Struct) -> Struct:
     """
     fitted = svm_estimator(model)
     values = matrix(X, fitted.n_features_in_)
-    decision = fitted.decide(values)
+    decision = fitted._decide_given(values)
     return Struct(
         predicted_fields(decision, model),
         dist=decision.responses[0],

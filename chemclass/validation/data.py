@@ -38,7 +38,7 @@ class Data:
     @classmethod
     def of(cls, model: Any, X: Any, y: ArrayLike | None, groups: ArrayLike | None) -> Self:
         adapted, names = adapt(model), inputs.variable_names(X)
-        adapted.final.check_settings()
+        adapted.final._check_settings()
         as_given = X
         if hasattr(X, "tocsr") and not adapted.is_native:
             X = X.tocsr()
@@ -96,13 +96,13 @@ class Data:
 def prepared(model: Adapted, data: Data) -> tuple[Adapted, Data]:
     """Apply the leading steps that learn nothing, once for all folds, and take them off the model.
 
-    Its `steps` are then all that each fold must learn before `final.predict_fold`.
+    Its `steps` are then all that each fold must learn before `final._predict_fold`.
     """
     if model.ready or not model.is_native:
         return model, data
     steps, final = model.all_steps, copy.copy(model.final)
     for part in (*model.steps, final):
-        part.check_settings()
+        part._check_settings()
     fixed = len(list(takewhile(lambda step: not step.learns, steps)))
     shared = max(fixed, len(model.steps) + len(final._leading_steps()))
     X: Floats = usable_values(inputs.numeric_table(data.X), steps, data.names)

@@ -64,10 +64,10 @@ def evaluation_of(
     """Do what `evaluate` does; only if `screened` are test rows held against the training data."""
     adapted, given = adapt(model), X
     final, X = adapted.whole, adapted.through_head(X)
-    kind = "training" if final.is_training(X, kind) else "test"
-    (responses, accepted, shift), known = final.decide(X, kind == "training"), final.classes_
+    kind = "training" if final._is_training(X, kind) else "test"
+    (responses, accepted, shift), known = final._decide_given(X, kind == "training"), final.classes_
     n = responses.shape[1]
-    seen, codes = final.judged_classes(*inputs.class_codes(y, n), fitted=True)
+    seen, codes = final._judged_classes(*inputs.class_codes(y, n), fitted=True)
     classes = _with_new_classes(known, seen)
 
     def widened(table: NDArray[Any], filling: Any) -> Any:

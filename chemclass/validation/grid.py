@@ -174,7 +174,7 @@ def _lines(model: Adapted, grid: Any, max_components: int | None, argument: str)
             raise InputError(Argument("grid"), f" has over {number:,} combinations: give fewer.")
         settings = dict(zip(table, values, strict=True))
         own = adapt(model.configured(settings)) if settings else model
-        own.final.check_settings()
+        own.final._check_settings()
         if own.tuned is None or own.tuned in settings:
             yield Line(settings, own, None, False, preferences)
         elif inner is not None:

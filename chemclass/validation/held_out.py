@@ -87,7 +87,7 @@ def _batch(
     if model.steps:
         steps = _learnt(model, data, folds[0].train(len(data)))[0]
     X, values = steps.apply(data.X), grid and grid.values
-    found = final.predict_folds(X, data.classes, label_sets, folds, values, with_responses)
+    found = final._predict_folds(X, data.classes, label_sets, folds, values, with_responses)
     return _after(steps, found) if with_responses and len(label_sets) == 1 else found
 
 
@@ -114,7 +114,7 @@ def _one_fold(model: Adapted, data: Data, fold: Fold, grid: Grid | None) -> Pred
     steps, X, (names, _, groups) = _learnt(model, data, rows)
     final = model.final._unfitted_copy(_names_=steps.names(names))
     final._after_selector = any(step.supervised for step in model.steps)
-    found: Predictions = final.predict_fold(
+    found: Predictions = final._predict_fold(
         X, data.classes, data.codes[rows], groups, steps.apply(held_out), grid and grid.values
     )
     return _after(steps, found)
@@ -131,7 +131,7 @@ def _refits(model: Adapted, train: Data, held_out: Any, grid: Grid | None) -> Pr
             if not decisions:
                 raise
             break
-        responses, accepted, shift = fitted.whole.decide(fitted.through_head(held_out))
+        responses, accepted, shift = fitted.whole._decide_given(fitted.through_head(held_out))
         order = codes_in(classes := fitted.final.classes_, train.classes)
         if order.min() < 0:
             raise ValueError(

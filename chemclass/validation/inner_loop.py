@@ -62,7 +62,7 @@ class InnerLoop:
             return cls(Space.of(model, *candidates), Chooser(criterion, one_se), cv)
         if any(c is not None for c in candidates) or one_se or criterion != "error_rate":
             raise ValueError("model is a Search, which has its own grid and criterion: set those.")
-        return cls(*model.plan(), model.cv if cv is None else cv)
+        return cls(*model._plan(), model.cv if cv is None else cv)
 
     def __post_init__(self) -> None:
         if not (is_fold_count(self.cv) or hasattr(self.cv, "split")):

@@ -100,7 +100,7 @@ def make_plan(cv: Any, data: Data, rng: np.random.Generator) -> Plan:
         folds = stratified_folds(data.codes, data.groups, _fold_count(cv, data), rng)
         description = f"{len(folds)} stratified folds"
     elif isinstance(cv, Splitter):
-        folds, description = list(cv.folds(data.units, data.codes)), cv.describe()
+        folds, description = list(cv._folds(data.units, data.codes)), cv._describe()
     else:
         folds = [_fold(train, test, data) for train, test in _foreign_splits(cv, data)]
         kind = f"splits by {type(cv).__name__}" if hasattr(cv, "split") else "given splits"

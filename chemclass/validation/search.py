@@ -97,7 +97,7 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
         self.random_state = random_state
         self.n_jobs = n_jobs
 
-    def plan(self) -> tuple[Space, Chooser]:
+    def _plan(self) -> tuple[Space, Chooser]:
         """Give the candidates, and the way in which one is chosen."""
         space = Space.of(self.model, self.grid, self.max_components)
         return space, Chooser(self.criterion, self.one_se)
@@ -120,7 +120,7 @@ class Search(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):  # type: ignor
             This search, fitted.
         """
         data = Data.of(self.model, X, y, groups)
-        selection = select(self.model, data, *self.plan(), self.cv, self.random_state, self.n_jobs)
+        selection = select(self.model, data, *self._plan(), self.cv, self.random_state, self.n_jobs)
         self.best_estimator_ = fit_with_groups(selection.model, X, y, groups)
         self.selection_ = selection
         return self

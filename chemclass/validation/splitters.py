@@ -23,11 +23,11 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
     __metadata_request__split: ClassVar = {"groups": True}
     n_splits: int
 
-    def folds(self, units: Ints, codes: Ints | None) -> Iterator[Fold]:
+    def _folds(self, units: Ints, codes: Ints | None) -> Iterator[Fold]:
         """Give the folds for each row's unit number and class code."""
         raise NotImplementedError
 
-    def describe(self) -> str:
+    def _describe(self) -> str:
         """Name the folds within a sentence."""
         raise NotImplementedError
 
@@ -69,7 +69,7 @@ class Splitter(BaseCrossValidator):  # type: ignore[misc]
         # scikit-learn also passes the continuous or many-column targets of regressions.
         has_classes = y is not None and np.ndim(y) == 1 and len(set(np.asarray(y))) <= n // 2
         codes = encode_labels(y)[1] if y is not None and has_classes else None
-        for fold in self.folds(np.arange(n) if units is None else units, codes):
+        for fold in self._folds(np.arange(n) if units is None else units, codes):
             yield fold.train(n), fold.test
 
 
@@ -80,7 +80,7 @@ class _Partition(Splitter):
     def _fold_numbers(self, n_units: int) -> Ints:
         raise NotImplementedError
 
-    def folds(self, units: Ints, codes: Ints | None) -> Iterator[Fold]:
+    def _folds(self, units: Ints, codes: Ints | None) -> Iterator[Fold]:
         n_units = int(units.max()) + 1
         if self.n_splits > n_units:
             raise ValueError(
@@ -109,7 +109,7 @@ class VenetianBlinds(_Partition):
     def _fold_numbers(self, n_units: int) -> Ints:
         return np.arange(n_units) % self.n_splits
 
-    def describe(self) -> str:
+    def _describe(self) -> str:
         return f"{self.n_splits} venetian blinds"
 
 
@@ -135,7 +135,7 @@ class ContiguousBlocks(_Partition):
         sizes[self.n_splits - 1 - spare : -1] += 1
         return np.repeat(np.arange(self.n_splits), sizes)
 
-    def describe(self) -> str:
+    def _describe(self) -> str:
         return f"{self.n_splits} contiguous blocks"
 
 
@@ -146,7 +146,7 @@ class _Draws(Splitter):
         """Give how often each unit trains."""
         raise NotImplementedError
 
-    def folds(self, units: Ints, codes: Ints | None) -> Iterator[Fold]:
+    def _folds(self, units: Ints, codes: Ints | None) -> Iterator[Fold]:
         rng = generator(self.random_state)
         holds: Bools = class_table(units, np.zeros_like(units) if codes is None else codes) > 0
         for _ in range(self.n_splits):
@@ -188,7 +188,7 @@ class Bootstrap(_Draws):
     def _draw(self, n_units: int, rng: np.random.Generator) -> Ints:
         return np.bincount(rng.integers(n_units, size=n_units), minlength=n_units)
 
-    def describe(self) -> str:
+    def _describe(self) -> str:
         return f"{self.n_splits} bootstrap draws"
 
 
@@ -223,7 +223,7 @@ class MonteCarlo(_Draws):
     def _draw(self, n_units: int, rng: np.random.Generator) -> Ints:
         return (rng.permutation(n_units) < int(self.train_size * n_units + 0.5)).astype(np.intp)
 
-    def describe(self) -> str:
+    def _describe(self) -> str:
         return f"{self.n_splits} random splits with {self.train_size:.0%} for training"
 
 

@@ -91,12 +91,12 @@ def variable_table(
     # A class model merges all but its target, and here each class counts.
     classes, codes = inputs.class_codes(y, len(data))
     is_ours = chosen.last is chosen.final and not chosen.head
-    if is_ours and "n_features_in_" in vars(chosen.final) and not chosen.whole.is_training(X):
+    if is_ours and "n_features_in_" in vars(chosen.final) and not chosen.whole._is_training(X):
         raise InputError("model was fitted to other rows than X. Give its training data.")
     # Tests on the variables that the classes selected would find too much.
     steps = list(takewhile(lambda step: not step.supervised, chosen.all_steps)) if is_ours else []
     values = usable_values(inputs.numeric_table(data.X), steps, data.names)
-    amounts = list(takewhile(lambda s: s.short_name.partition(":")[0] in _KEEP_AMOUNTS, steps))
+    amounts = list(takewhile(lambda s: s._short_name.partition(":")[0] in _KEEP_AMOUNTS, steps))
     (normalising, normalised), (chain, treated) = (
         Chain.learn(part, values, data.context) for part in (amounts, steps)
     )

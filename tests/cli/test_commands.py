@@ -78,7 +78,8 @@ def test_copies_in_the_test_set_are_counted(run):
 
 @pytest.mark.parametrize("method", estimators())
 def test_every_method_is_fitted_saved_and_used(run, method):
-    record = run(f"fit train.csv --y Cultivar --method {method} --folds 3 --save m --json")
+    two = "--exclude-class Barbera" * (method == "oplsda")
+    record = run(f"fit train.csv --y Cultivar --method {method} {two} --folds 3 --save m --json")
     assert min(record["cv"]["auc"]) > 0.75
     predictions = run("predict m test.csv --json")["predictions"]
     assert [row["class"] for row in predictions] == cc.load_model("m").assign(X[1::2]).tolist()
@@ -242,7 +243,7 @@ def test_ctrl_c_stops_cleanly(run, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(cc.PLSDA, "predict_folds", interrupt)
+    monkeypatch.setattr(cc.PLSDA, "_predict_folds", interrupt)
     assert run("fit train.csv --y Cultivar", status=130) == "chemclass: stopped\n"
 
 

@@ -165,7 +165,7 @@ def test_few_landmarks_serve_for_many_rows_and_a_curved_boundary(monkeypatch):
     assert len(model.landmarks_) == 40
     assert cc.evaluate(model, rows[1::2], codes[1::2]).class_param.ner > 0.95
     assert list(model.left_out_) == ["log", "sqrt"]
-    assert "cannot take: log, sqrt" in str(model.summaries()[0])
+    assert "cannot take: log, sqrt" in str(model._summaries()[0])
 
 
 def test_a_new_negative_value_is_not_refused(wines):

@@ -75,8 +75,8 @@ def test_permutations_in_one_batch_equal_single_ones():
     (X, y), model = table("three"), SparsePLSDA(keep=4)
     classes, codes = np.unique(y, return_inverse=True)
     shuffled = np.random.default_rng(0).permuted(np.tile(codes, (3, 1)), axis=1)
-    folds = list(cc.Bootstrap(2).folds(np.arange(len(y)), codes))
-    together = model.predict_folds(X.to_numpy(), classes, shuffled, folds, [2, 7])
+    folds = list(cc.Bootstrap(2)._folds(np.arange(len(y)), codes))
+    together = model._predict_folds(X.to_numpy(), classes, shuffled, folds, [2, 7])
     for i, own in enumerate(shuffled):
         train, test = folds[0].train(len(y)), folds[0].test
         alone = SparsePLSDA(keep=7).fit(X.iloc[train], own[train]).responses(X.iloc[test])

@@ -114,7 +114,7 @@ def test_the_page_needs_nothing_else_and_text_stays_text(whole):
     assert "<script" not in page and "href" not in page and "url(" not in page
     assert html.escape(MARKUP) + "</h1>" in page
     sources = re.findall(r'src="([^"]*)"', page)
-    assert len(sources) == 13
+    assert len(sources) == 14
     for source in sources:
         drawing = ElementTree.fromstring(
             base64.b64decode(source.removeprefix("data:image/svg+xml;base64,"))

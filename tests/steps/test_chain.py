@@ -102,7 +102,7 @@ def test_a_pipeline_does_all_that_a_bare_model_does(tmp_path):
 
 
 def test_steps_that_learn_nothing_run_once(monkeypatch):
-    calls, apply = [], steps.SNV.apply
-    monkeypatch.setattr(steps.SNV, "apply", lambda s, X: calls.append(len(X)) or apply(s, X))
+    calls, apply = [], steps.SNV._apply
+    monkeypatch.setattr(steps.SNV, "_apply", lambda s, X: calls.append(len(X)) or apply(s, X))
     cc.permutation_test(make_pipeline(steps.SNV(), cc.PLSDA()), WHOLE, Y, n_permutations=9)
     assert calls == [len(Y)]

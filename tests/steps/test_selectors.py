@@ -22,7 +22,7 @@ from chemclass.steps import CARS, VIP, IntervalPLS
 from chemclass.steps.selector import Selector
 
 QUICK = [VIP(8), IntervalPLS(6, max_components=3), CARS(n_runs=8, max_components=3)]
-each_selector = pytest.mark.parametrize("step", QUICK, ids=lambda step: step.short_name)
+each_selector = pytest.mark.parametrize("step", QUICK, ids=lambda step: step._short_name)
 
 
 def noise(n, p, n_classes=2, seed=0):

@@ -90,7 +90,7 @@ def test_any_setting_survives_the_command_line(y, excluded, header, value):
 
 
 def test_every_option_of_fit_is_a_setting_or_an_output():
-    settings = {field.name for field in (*fields(Files), *fields(Study))} - {"data"}
+    settings = {field.name for field in (*fields(Files), *fields(Study))} - {"data", "unlabelled"}
     outputs = {"command", "roc", "report", "json", "save", "out", "variables"}
     assert set(vars(parsed("chemclass fit a --y b"))) == settings | outputs
 

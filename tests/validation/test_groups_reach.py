@@ -61,7 +61,7 @@ class WitnessStep(cc.steps.Step):
     def _learn(self, X, context):
         SEEN.append(same_partition(context.groups, X[:, -1]))
 
-    def apply(self, X):
+    def _apply(self, X):
         return X
 
 
@@ -74,9 +74,9 @@ class WitnessModel(cc.KNN):
 class FastWitnessModel(cc.KNN):
     fast_folds = True
 
-    def predict_fold(self, X, classes, codes, groups, held_out, values):
+    def _predict_fold(self, X, classes, codes, groups, held_out, values):
         SEEN.append(same_partition(groups, X[:, -1]))
-        return super().predict_fold(X, classes, codes, groups, held_out, values)
+        return super()._predict_fold(X, classes, codes, groups, held_out, values)
 
 
 @pytest.mark.parametrize("select", [False, True])

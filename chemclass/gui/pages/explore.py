@@ -152,7 +152,7 @@ def _loadings(seen: _Seen) -> TagChild:
     look, cards, shown = seen
     pca = look.found.pca
     variance = cards.figure("Explained variance", pca.plot_explained_variance, size=(500, 320))
-    tables = [cards.table("Components", summary) for summary in pca.summaries()[:1]]
+    tables = [cards.table("Components", summary) for summary in pca._summaries()[:1]]
     return [samples.loadings_view(cards, shown), row(variance, tables, look="wide-first")]
 
 

@@ -65,7 +65,7 @@ def _latent(view: Callable[[Cards, samples.Shown], TagChild], fit: Fit) -> TagCh
 
 def _drawings(run: Run) -> dict[str, tuple[str, Draw]]:
     model, train = as_model(run.result.analysis.model), run.result.data.train
-    return {_title(draw): (text, draw) for text, draw in model.figures(train.table, train.y)}
+    return {_title(draw): (text, draw) for text, draw in model._figures(train.table, train.y)}
 
 
 def _title(draw: Draw) -> str:
