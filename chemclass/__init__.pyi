@@ -14,8 +14,8 @@ from .validation.jackknife import jackknife as jackknife
 from .validation.permutation import permutation_test as permutation_test
 from .validation.scorers import auc_scorer as auc_scorer
 from .validation.scorers import ner_scorer as ner_scorer
-from .validation.selection import select_components as select_components
-from .validation.selection import select_parameter as select_parameter
+from .validation.selecting import select_components as select_components
+from .validation.selecting import select_parameter as select_parameter
 from .validation.splitters import Bootstrap as Bootstrap
 from .validation.splitters import ContiguousBlocks as ContiguousBlocks
 from .validation.splitters import MonteCarlo as MonteCarlo

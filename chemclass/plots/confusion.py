@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from chemclass.plots.classes import MAX_CLASSES
 from chemclass.plots.entries import described
 from chemclass.plots.style import AxLike, label_text, single_axes, text_width
 
@@ -11,8 +12,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
     from chemclass.measures import ClassParam
-
-MAX_CLASSES = 100
 
 
 @described

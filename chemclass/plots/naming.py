@@ -1,6 +1,7 @@
 """Writing the names of outlying samples beside their points."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +20,13 @@ def sample_names(X: Any) -> list[str] | None:
     index = X.index if hasattr(X, "columns") and hasattr(X, "index") else None
     counts = index is None or np.array_equal(index, np.arange(len(index)))
     return None if counts or index is None else list(map(str, index))
+
+
+def distinct_names(names: Iterable[Any]) -> list[str]:
+    """Give the names as text; one that recurs gets its row's number too."""
+    texts = list(map(str, names))
+    times = Counter(texts)
+    return [text + f" (row {row})" * (times[text] > 1) for row, text in enumerate(texts, 1)]
 
 
 def name_outliers(

@@ -10,7 +10,7 @@ from chemclass.algebra.arrays import Ints
 from chemclass.io.wording import listed
 from chemclass.measures import Summary
 from chemclass.models.diagnostics import Diagnostics
-from chemclass.plots.naming import sample_names
+from chemclass.plots.naming import distinct_names, sample_names
 from chemclass.report.results import heading
 from chemclass.validation.evaluation import Evaluation
 
@@ -98,11 +98,11 @@ def _names(X: Any, rows: Ints) -> list[str]:
     index = sample_names(X)
     if index is None:
         return [str(row + 1) for row in rows]
-    times = Counter(index)
+    names = distinct_names(index)
     return [
-        name[:_LONGEST_NAME] + f"… (row {row + 1})"
-        if len(name := index[row]) > _LONGEST_NAME
-        else name + f" (row {row + 1})" * (times[name] > 1)
+        names[row]
+        if len(index[row]) <= _LONGEST_NAME
+        else f"{index[row][:_LONGEST_NAME]}… (row {row + 1})"
         for row in rows
     ]
 

@@ -24,7 +24,7 @@ from chemclass.models.model import Drawing
 from chemclass.models.pca import PCA
 from chemclass.plots import plot_boxes
 from chemclass.plots.classes import MAX_CLASSES
-from chemclass.plots.naming import sample_names
+from chemclass.plots.naming import distinct_names, sample_names
 from chemclass.plots.overview import plot_missing, plot_spectra, plot_wilks
 from chemclass.replicates import find_replicates
 from chemclass.steps.chain import RowTreatment, parse_steps, spelt
@@ -137,11 +137,7 @@ class Exploration:
 
     def _outlier_table(self, most: int) -> Summary:
         samples, n = self.samples, len(self.samples)
-        recurs = samples.index.duplicated(keep=False)
-        names = [
-            f"{name}{f' (row {i + 1})' * int(recurs[i])}" for i, name in enumerate(samples.index)
-        ]
-        ranked = samples.set_axis(names).iloc[self._farthest]
+        ranked = samples.set_axis(distinct_names(samples.index)).iloc[self._farthest]
         outliers, others = ranked[ranked["outlier"]], ranked[ranked["beyond"] & ~ranked["outlier"]]
         classes = ["class"] * (self.labels is not None)
         rows = [

@@ -22,12 +22,11 @@ from chemclass.validation.data import Data
 from chemclass.validation.evaluate import held_out_evaluation
 from chemclass.validation.evaluation import Evaluation
 from chemclass.validation.held_out import predict_held_out
+from chemclass.validation.inner_loop import MOST_REUSED_FOLDS
 from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import Plan, SmallClassError, is_fold_count, make_plan
 from chemclass.validation.statistics import Tally, as_loss
 
-# With more outer folds than this, so many inner ones would cost much and add little.
-_MOST_REUSED_FOLDS = 10
 #: A fit's predictions (1, 1, classes, held-out rows), or why the data could not take it.
 Outcome = Predictions | InputError
 
@@ -166,7 +165,7 @@ def _trials(plan: Plan, data: Data, fits: list[Fold], rng: np.random.Generator) 
         return len(fits) - 1
 
     n, numbers, pairs = len(data), plan.fold_of_row, {}
-    reused = numbers is not None and 3 <= len(plan.folds) <= _MOST_REUSED_FOLDS
+    reused = numbers is not None and 3 <= len(plan.folds) <= MOST_REUSED_FOLDS
     # A model without folds i and j is i's inner model for j, and j's for i: it is fitted once.
     for i, j in combinations(range(len(plan.folds) * reused), 2):
         fold = Fold(np.append(plan.folds[i].test, plan.folds[j].test))

@@ -24,7 +24,7 @@ from chemclass.validation.siblings import by_rule, merged
 from chemclass.validation.statistics import COUNTED, RESPONSE_BUDGET, Tally, tally_folds
 
 # With more outer folds than this, so many inner ones would cost much and add little.
-_MOST_REUSED_FOLDS = 10
+MOST_REUSED_FOLDS = 10
 
 
 #: Outer folds, with the seed of their inner ones.
@@ -74,7 +74,7 @@ class InnerLoop:
         if outer.fold_of_row is None or n_folds < 3:
             return False
         if self.cv is None:
-            return n_folds <= _MOST_REUSED_FOLDS
+            return n_folds <= MOST_REUSED_FOLDS
         return outer.stratified and bool(self.cv == n_folds - 1)
 
     def describe(self, outer: Plan) -> str:

@@ -17,7 +17,7 @@ from chemclass.models.plsda import PLSDA
 from chemclass.models.protocol import Adapted, adapt
 from chemclass.validation.data import Data, prepared
 from chemclass.validation.grid import Grid, Line
-from chemclass.validation.permutation import batch_size, on_permutations
+from chemclass.validation.permuting import batch_size, on_permutations
 from chemclass.validation.plan import Plan, make_plan, reusable
 from chemclass.validation.settled import settled
 from chemclass.validation.statistics import tally_folds

@@ -15,7 +15,7 @@ from chemclass.storage import stored
 from chemclass.validation.choice import Chooser
 from chemclass.validation.data import Data
 from chemclass.validation.grid import GridLike, Space
-from chemclass.validation.selection import select
+from chemclass.validation.selecting import select
 
 _DELEGATED = """Call `NAME` of the best model.
 

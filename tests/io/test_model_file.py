@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -12,10 +13,12 @@ from sklearn.preprocessing import StandardScaler
 
 import chemclass as cc
 from chemclass.models.catalog import estimators
+from chemclass.steps.chain import short_names
+from chemclass.storage import TAGS
 
 X, CODES = load_wine(return_X_y=True, as_frame=True)
 NAMES = pd.Series(np.array(["Barolo", "Grignolino", "Barbera"])[CODES])
-VERSION_1 = Path(__file__).parent / "models_v1"
+STORED = sorted(Path(__file__).parent.glob("models_v*/*.chemclass"))
 
 
 @pytest.fixture
@@ -46,15 +49,24 @@ def test_every_estimator_survives_saving(method, y, tmp_path):
     np.testing.assert_allclose(loaded.responses(X.iloc[:, ::-1]), model.responses(X))
 
 
-@pytest.mark.parametrize("method", sorted(path.stem for path in VERSION_1.glob("*.chemclass")))
-def test_files_of_version_1_predict_as_when_they_were_written(method):
-    table = cc.prediction_table(cc.load_model(VERSION_1 / f"{method}.chemclass"), X[1::12])
-    expected = pd.read_csv(VERSION_1 / f"{method}.csv", index_col="id", keep_default_na=False)
+@pytest.mark.parametrize("path", STORED, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_stored_files_predict_as_when_they_were_written(path):
+    model = cc.load_model(path)
+    table = cc.prediction_table(model, X[1::12][cc.as_model(model).variables_ or list(X)])
+    expected = pd.read_csv(path.with_suffix(".csv"), index_col="id", keep_default_na=False)
     assert table["class"].fillna("").tolist() == expected["class"].tolist()
     numbers = expected.columns[2:]
     np.testing.assert_allclose(
         table[numbers].astype(float), expected[numbers].astype(float), atol=1e-9
     )
+
+
+def test_a_stored_file_holds_every_tag():
+    """So that renaming a tag or a key, which would strand users' files, fails a test."""
+    indexes = (zipfile.Path(path, "model.json").read_text() for path in STORED)
+    stored = set(re.findall(r'"tag": "(.*)"', "".join(indexes)))
+    estimators(), short_names()
+    assert set(TAGS) - {"pca"} <= stored
 
 
 def test_notes_stay_with_the_model(saved):
