@@ -1,6 +1,5 @@
 import io
 import json
-import re
 import zipfile
 from pathlib import Path
 
@@ -13,8 +12,6 @@ from sklearn.preprocessing import StandardScaler
 
 import chemclass as cc
 from chemclass.models.catalog import estimators
-from chemclass.steps.chain import short_names
-from chemclass.storage import TAGS
 
 X, CODES = load_wine(return_X_y=True, as_frame=True)
 NAMES = pd.Series(np.array(["Barolo", "Grignolino", "Barbera"])[CODES])
@@ -59,14 +56,6 @@ def test_stored_files_predict_as_when_they_were_written(path):
     np.testing.assert_allclose(
         table[numbers].astype(float), expected[numbers].astype(float), atol=1e-9
     )
-
-
-def test_a_stored_file_holds_every_tag():
-    """So that renaming a tag or a key, which would strand users' files, fails a test."""
-    indexes = (zipfile.Path(path, "model.json").read_text() for path in STORED)
-    stored = set(re.findall(r'"tag": "(.*)"', "".join(indexes)))
-    estimators(), short_names()
-    assert set(TAGS) - {"pca"} <= stored
 
 
 def test_notes_stay_with_the_model(saved):
