@@ -65,7 +65,8 @@ def add_study_data(parser: ArgumentParser, fitting: bool = True) -> None:
     data.add_argument(
         "--groups",
         metavar="COL",
-        help="rows to keep in one fold (default: those that share id and class), or 'none'",
+        help="rows to keep in one fold (default: copies, and rows whose names show them to be "
+        "replicates or pairs), or 'none'",
     )
     data.add_argument(
         "--exclude-class", metavar="NAME", action="append", help="a class to leave out, such as QC"

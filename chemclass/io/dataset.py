@@ -60,6 +60,8 @@ class Dataset:
         that are no variables.
     joined_by_position : str or None
         The metadata that were joined without sample names, and so cannot serve a test set.
+    groups_inferred : bool
+        Whether `groups` was inferred from rows that are both close and named alike.
     """
 
     X: NDArray[np.float64]
@@ -73,6 +75,7 @@ class Dataset:
     layout: Layout | None = None
     columns: dict[str, NDArray[np.str_]] = field(default_factory=dict)
     joined_by_position: str | None = None
+    groups_inferred: bool = False
 
     def __repr__(self) -> str:
         return self.summary

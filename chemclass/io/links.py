@@ -48,13 +48,14 @@ class Link(NamedTuple):
 
 
 def _stem(name: str) -> str:
-    return name_key(without_ending(name))
+    return name_key(without_ending(name) if "." in name else name)
 
 
 def _bare(name: str) -> str:
     """Reduce a name to what no program changes. It may be a path; OPUS files end in a digit."""
-    if not name.isidentifier():
-        name = without_ending(re.sub(r"^.*[/\\]|\.\d$(?<![-\d]\.\d)|\.\d+\.(?i:dpt)$", "", name))
+    if name.isidentifier() and name[0] != "X":
+        return name_key(name)
+    name = without_ending(re.sub(r"^.*[/\\]|\.\d$(?<![-\d]\.\d)|\.\d+\.(?i:dpt)$", "", name))
     # R writes S-1 as S.1, and 101 as X101.
     return name_key(re.sub(r"^X(?=\d)", "", re.sub(r"(?<=\w)[- ](?=\w)", ".", name.strip())))
 
@@ -91,8 +92,11 @@ class Keys:
         self._rows = cache(self._index)
 
     def _index(self, column: int, spell: Callable[[str], str]) -> dict[str, list[int]]:
+        names = list(map(spell, self.table.text(column)))
+        if spell is not str and names == self.table.text(column):
+            return self._rows(column, str)
         rows = defaultdict(list)
-        for row, name in enumerate(map(spell, self.table.text(column))):
+        for row, name in enumerate(names):
             rows[name].append(row)
         rows.pop("", None)
         return dict(rows)

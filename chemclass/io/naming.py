@@ -60,7 +60,7 @@ def without_ending(name: str) -> str:
 
 def refuse_several_measures(source: str, names: list[str]) -> None:
     """Stop if each file has several columns, such as the areas and the heights of its peaks."""
-    files = list(filter(None, map(FILE_WITHIN.fullmatch, names)))
+    files = [file for name in names if "." in name and (file := FILE_WITHIN.fullmatch(name))]
     kinds = {re.sub(r"\d+", "{}", f"{f['before']}{{sample}}{f['after']}"): f[0] for f in files}
     if len(kinds) > 1 and len({file["stem"] for file in files}) < len(files):
         likely = max(kinds, key=lambda kind: "area" in kind.lower())
@@ -187,7 +187,7 @@ def peak_table_samples(view: Grid, header: int) -> Samples | None:
 
 def _alike(cells: list[str], hits: Mask) -> Mask:
     """Find the cells that are built like a sample's name, or that end as all of those do."""
-    shapes = [re.sub(r"\d+", "0", cell) for cell in cells]
+    shapes = re.sub(r"\d+", "0", "\0".join(cells)).split("\0")
     known = {shapes[i] for i in np.flatnonzero(hits)}
     tails = {shape.partition(".")[2] for shape in known}
     tail = tails.pop() if len(tails) == 1 and "" not in tails else "\0"

@@ -21,9 +21,12 @@ from chemclass.io.sources import FilePath, Opened, Paths, Request, open_source
 from chemclass.io.spectra import NoSpectrumError, Progress
 from chemclass.io.table import Name, Names, Table, distinct_names
 from chemclass.io.wording import counted, listed, quoted
+from chemclass.replicates import evident_groups
 from chemclass.validation.separators import outcome_columns
 
 _TURN = Message(" If the samples are in columns, give ", Argument("samples_in", "columns"), ".")
+# Fewer rows than this can be close by chance, and fewer values are a property, such as the site.
+_FEWEST_SUBJECTS = 10
 _OUTCOME = "the outcome itself, as it separates the classes and is named like them"
 
 
@@ -67,7 +70,8 @@ def read_data(
         default all numeric columns; one that could be an id or a coding of the class is an error.
     groups : str or int, optional
         Marks the rows that must stay in one fold. By default these are the rows that share id
-        and class; ``"none"`` turns that off.
+        and class, or else those whose names and values show them to be replicates or pairs;
+        ``"none"`` turns that off.
     id : str or int, optional
         The sample names. By default a column that is clearly one.
     metadata : path, str or int, optional
@@ -173,7 +177,7 @@ def read_samples(request: Request) -> Dataset:
     if id_column is not None:
         texts = np.array(table.text(id_column))
         ids = np.where(texts == "", ids, texts)
-    groups = None
+    groups = inferred = None
     if "groups" in given:
         cells = table.filled(rows, given["groups"], "group", "Fill it in.")
         spelt = spellings(cells)
@@ -183,6 +187,8 @@ def read_samples(request: Request) -> Dataset:
         # Names of measurements never repeat, but a part of them or a column beside them may.
         other = roles.sample_id(spare) if table.descriptive and "id" not in given else None
         groups = _replicates(roles, [other, id_column], notes if strict else [])
+        if groups is None and strict:
+            groups = inferred = _related(roles, X, id_column, spare, notes)
 
     reasons |= dict.fromkeys(ignored, "ignored")
     left_out = {
@@ -205,6 +211,7 @@ def read_samples(request: Request) -> Dataset:
         layout=None if table.matrix else Layout(table.names, given.get("y"), id_column, columns),
         columns={table.title(j): np.array(table.text(j))[rows] for j in sorted(about)},
         joined_by_position=table.by_position,
+        groups_inferred=inferred is not None,
     )
 
 
@@ -227,7 +234,8 @@ def _doubts(
     roles: Roles, columns: list[int], y: int | None, X: NDArray[np.float64], settled: bool
 ) -> list[str]:
     """Stop at variables that could be something else or, if the user chose them, say so."""
-    table, notes = roles.table, []
+    table = roles.table
+    notes: list[str] = []
     suspects, summaries = roles.suspects(columns), None
     if y is not None:
         names = [table.names[j] for j in columns]
@@ -238,10 +246,8 @@ def _doubts(
         suspects = dict.fromkeys(roles.off_axis(columns), "no part of the spectra") | suspects
     if not settled and len(blocks := spectrum_blocks([table.names[j] for j in columns])) > 1:
         ends = (":".join(table.names[columns[k]] for k in (b[0], b[-1])) for b in blocks)
-        said = (
-            f"{table.source}: the variables are {len(blocks)} blocks, {listed(ends)}. Choose with "
-        )
-        notes.append(Message(said, Argument("x"), "."))
+        joined = f"{table.source}: the variables are {len(blocks)} blocks, {listed(ends)}."
+        notes.append(Message(joined, " Choose with ", Argument("x"), "."))
     if suspects and not settled:
         raise InputError(suspicion(table, suspects), Message(" ", summaries) if summaries else "")
     if summaries:
@@ -329,6 +335,31 @@ def _replicates(roles: Roles, columns: list[int | None], notes: list[str]) -> ND
         )
     )
     return found[column]
+
+
+def _related(
+    roles: Roles, X: NDArray[np.float64], ids: int | None, spare: list[int], notes: list[str]
+) -> NDArray[Any] | None:
+    """Group the rows that are close and named alike, by the ids or a column such as a subject."""
+    table = roles.table
+    worded = (j for j in spare if j != ids and (roles.has_text[j] or j in table.descriptive))
+    for column in [*([] if ids is None else [ids]), *worded]:
+        names = roles.texts(column)
+        if len(names if column == ids else set(names)) < _FEWEST_SUBJECTS:
+            continue
+        if (found := evident_groups(names, X, roles.classes)) is not None:
+            groups = codes(found.tolist())
+            notes.append(
+                Message(
+                    f"Rows that belong together, by {table.describe(column)}: {len(X)} rows in "
+                    f"{counted(int(groups.max()) + 1, 'group')}. ",
+                    "Default folds keep each together. ",
+                    Argument("groups", "none"),
+                    " turns this off.",
+                )
+            )
+            return groups
+    return None
 
 
 def _summary(

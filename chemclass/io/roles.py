@@ -97,7 +97,7 @@ class Roles:
 
     def _is_misspelt_number(self, column: int) -> bool:
         """Tell "1.234,5" or "5 %", which must be corrected, from text that is no variable."""
-        cells = self._texts(column)[:50] if self.has_text[column] else []
+        cells = self.texts(column)[:50] if self.has_text[column] else []
         almost = sum(cell == UNCOMPUTED or bool(_ALMOST_NUMBER.fullmatch(cell)) for cell in cells)
         return 2 * almost > len(cells)
 
@@ -114,9 +114,9 @@ class Roles:
 
     def summaries(self, y: int) -> Message | None:
         """Word the doubt about means and deviations that stand among the samples, as class NA."""
-        blank = np.flatnonzero([text == "NA" for text in self._texts(y)])
+        blank = np.flatnonzero([text == "NA" for text in self.texts(y)])
         for j in np.flatnonzero(np.isinf(self.numbers[blank]).all(axis=0)) if blank.size else ():
-            titles = [self._texts(int(j))[i] for i in blank]
+            titles = [self.texts(int(j))[i] for i in blank]
             if all(map(SUMMARY.fullmatch, titles)):
                 places = listed(self.table.rows[i] for i in self.rows[blank])
                 return Message(
@@ -192,11 +192,11 @@ class Roles:
                 found.setdefault(j, _CODING)
         outer = {*variables[:_OUTER], *variables[-_OUTER:]}
         for j in whole if 2 * len(whole) < len(variables) else whole & outer:
-            if j in outer and any(map(_PADDED.fullmatch, self._texts(j)[:50])):
+            if j in outer and any(map(_PADDED.fullmatch, self.texts(j)[:50])):
                 found.setdefault(j, _ID)
             leads_fractions = j == variables[0] and 2 * len(whole) <= len(variables)
             if leads_fractions and len(whole) > 1:  # Serial numbers are equally long.
-                leads_fractions = len(set(map(len, self._texts(j)))) == 1
+                leads_fractions = len(set(map(len, self.texts(j)))) == 1
             if role := self._pattern(self.numbers[:, j], leads_fractions):
                 found.setdefault(j, role)
         return dict(sorted(found.items()))
@@ -249,7 +249,7 @@ class Roles:
         """Choose the column that names the samples, preferring one that shows replicates."""
         ranked = []
         for j in candidates:
-            name, texts = _words(self.table.names[j]), self._texts(j)
+            name, texts = _words(self.table.names[j]), self.texts(j)
             if _DESIGN_NAME.fullmatch(name) or 2 * texts.count("") > len(texts):
                 continue
             sizes = np.bincount(self.replicates(j))
@@ -284,13 +284,14 @@ class Roles:
 
     def replicates(self, column: int) -> NDArray[np.intp]:
         """Number the sets of rows that share both id and class; a row without an id is alone."""
-        texts = self._texts(column)
+        texts = self.texts(column)
         if len(set(map(str.casefold, texts))) == len(texts):
             return np.arange(len(texts))
         ids = (text.casefold() or i for i, text in enumerate(texts))
         return codes(zip(ids, self.classes.tolist(), strict=True))
 
-    def _texts(self, column: int) -> list[str]:
+    def texts(self, column: int) -> list[str]:
+        """Return a column's cells in the rows that are kept."""
         texts = self.table.text(column)
         return texts if len(texts) == len(self.rows) else [texts[i] for i in self.rows.tolist()]
 

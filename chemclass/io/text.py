@@ -62,6 +62,10 @@ def text_grid(path: Path, content: bytes) -> Grid | None:
 
 def _column(lines: list[str], lengths: list[int], separator: str, place: int) -> list[str]:
     """Cut one cell from each line, from the nearer end, where ids and classes are kept."""
+    if place == 0:
+        return [line.partition(separator)[0].strip() for line in lines]
+    if set(lengths) == {place + 1}:
+        return [line.rpartition(separator)[2].strip() for line in lines]
     return [
         ""
         if place >= length

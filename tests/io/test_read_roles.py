@@ -188,3 +188,20 @@ def test_test_labels_take_the_training_type(read):
         read(FRAME, like=train)
     train = read(FRAME.assign(Class=np.repeat(["01", "02", "x"], 8)))
     assert read(FRAME.assign(Class=2), like=train).y.tolist() == ["02"] * N
+
+
+@pytest.mark.parametrize("effect", [0, 3])
+@pytest.mark.parametrize("column", ["Subject", "Sample"])
+def test_rows_that_are_close_and_named_alike_are_grouped(write, column, effect):
+    rng, subject = np.random.default_rng(0), np.arange(40) % 20
+    frame = pd.DataFrame(effect * rng.normal(size=(20, 30))[subject] + rng.normal(size=(40, 30)))
+    frame = frame.add_prefix("v").assign(Sample=[f"S{i}" for i in range(40)])
+    frame["Class"] = np.repeat(["pre", "post"], 20)
+    frame[column] = [f"P{s}" for s in subject]
+    if column == "Sample":
+        frame[column] += "_" + frame["Class"]
+    path = write("x.csv", frame)
+    data = read_data(path, "Class")
+    assert data.groups_inferred == bool(effect)
+    assert (data.groups.tolist() == subject.tolist()) if effect else data.groups is None
+    assert read_data(path, "Class", groups="none").groups is None
