@@ -114,7 +114,13 @@ class Dataset:
         )
 
     def to_frame(self) -> pd.DataFrame:
-        """Return the variables, after `class` and `group` where known, indexed by id."""
+        """Give the samples as one table.
+
+        Returns
+        -------
+        DataFrame
+            A row per sample, indexed by id: `class` and `group` where known, then the variables.
+        """
         frame = self.table.copy()
         for name, values in (("group", self.groups), ("class", self.y)):
             if values is not None:
