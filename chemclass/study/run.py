@@ -100,7 +100,8 @@ def _model_and_search(study: Study, train: Dataset) -> tuple[Classifier, dict[st
 def study_groups(study: Study, data: Dataset) -> Any:
     """Give the `groups` argument for these data."""
     declined = isinstance(study.data, Files) and str(study.data.groups or "").lower() == UNGROUPED
-    return UNGROUPED if declined else data.groups
+    # The toolbox's folds keep MATLAB's numbers, so groups that were only inferred stay out of them.
+    return UNGROUPED if declined else None if study.cv and data.groups_inferred else data.groups
 
 
 def _treatments(study: Study) -> list[Any]:

@@ -78,7 +78,7 @@ def test_copies_in_the_test_set_are_counted(run):
 
 @pytest.mark.parametrize("method", estimators())
 def test_every_method_is_fitted_saved_and_used(run, method):
-    two = "--exclude-class Barbera" * (method == "oplsda")
+    two = "--exclude-class Grignolino" * (method == "oplsda")
     record = run(f"fit train.csv --y Cultivar --method {method} {two} --folds 3 --save m --json")
     assert min(record["cv"]["auc"]) > 0.75
     predictions = run("predict m test.csv --json")["predictions"]

@@ -5,12 +5,14 @@ import sys
 from dataclasses import fields, replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_wine
 
 import chemclass as cc
+from chemclass import toolbox
 from chemclass.cli.fit import study_of
 from chemclass.cli.parser import make_parser
 from chemclass.cli.spelling import spelt
@@ -169,3 +171,16 @@ def test_several_treatments_are_searched_and_a_share_is_held_out(files):
 def test_the_rule_is_chosen_only_along_with_the_components(files, settings, rules):
     search = build_estimator(Study(files, **settings), files.read().train)
     assert list((search.grid or {}).get("assignment", [])) == rules
+
+
+def test_the_toolbox_s_folds_ignore_groups_that_were_only_inferred(tmp_path):
+    rng, names = np.random.default_rng(0), [f"W{n // 2}_{'ab'[n % 2]}" for n in range(40)]
+    values = rng.normal(size=(20, 30)).repeat(2, axis=0) + 0.1 * rng.normal(size=(40, 30))
+    table = pd.DataFrame(values, names).add_prefix("v").assign(Class=np.arange(40) // 20)
+    table.to_csv(tmp_path / "named.csv", index_label="Sample")
+    files = Files(str(tmp_path / "named.csv"), "Class")
+    data = files.read().train
+    found = run_study(Study(files, n_components=2, cv="vene")).analysis.validation
+    theirs = toolbox.plsdacv(data.X, found.true_codes + 1, 2, "auto", "vene", 5, "bayes")
+    assert data.groups is not None and "separate replicates" in found.notes[0]
+    np.testing.assert_allclose(found.responses, theirs.yc)
