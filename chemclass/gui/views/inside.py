@@ -41,7 +41,7 @@ def views(fit: Fit) -> dict[str, View]:
         found["Selected variables"] = _kept
     found["Table of variables"] = _variables
     found["Class boundaries"] = _boundaries
-    if fit.screen.remembered(fit.model.summaries):
+    if fit.screen.remembered(fit.model._summaries):
         found["Model tables"] = _tables
     return found
 
@@ -142,4 +142,4 @@ def _boundaries(fit: Fit) -> TagChild:
 
 
 def _tables(fit: Fit) -> TagChild:
-    return [fit.cards.titled(summary) for summary in fit.screen.remembered(fit.model.summaries)]
+    return [fit.cards.titled(summary) for summary in fit.screen.remembered(fit.model._summaries)]
