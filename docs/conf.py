@@ -1,4 +1,4 @@
-"""The manual as a site: `python -m sphinx -W docs build/site`."""
+"""The manual as a site: `python -m sphinx -W -j auto docs build/site`."""
 
 import sys
 from pathlib import Path

@@ -11,8 +11,10 @@ _RESULTS = (
     "models.boundaries.Boundaries",
     "models.diagnostics.Diagnostics",
     "study.analysis.Analysis",
+    "study.explore.Exploration",
     "validation.jackknife.Jackknife",
     "validation.permutation.PermutationTest",
+    "validation.r2_q2.R2Q2",
     "validation.selection.Selection",
 )
 
@@ -58,3 +60,4 @@ def _write_pages(app):
 def setup(app):
     # Before the sources are listed, and autosummary looks for its tables.
     app.connect("config-inited", lambda app, _: _write_pages(app))
+    return {"parallel_read_safe": True}

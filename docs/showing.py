@@ -87,3 +87,4 @@ def setup(app):
     app.connect("builder-inited", _prepare)
     app.connect("source-read", _show_in_page)
     app.connect("autodoc-process-docstring", _show_in_docstring, priority=900)
+    return {"parallel_read_safe": True}
