@@ -4,6 +4,8 @@ import inspect
 from importlib import import_module
 from pathlib import Path
 
+from docutils.utils import get_source_line
+
 from chemclass.models.model import Model
 
 _RESULTS = (
@@ -57,7 +59,13 @@ def _write_pages(app):
     (folder / "index.rst").write_text(index, "utf-8")
 
 
+def _unlink(app, env, link, text):
+    """An inherited docstring may link to scikit-learn's manual: show such a link as text."""
+    return text if "docstring of sklearn." in (get_source_line(link)[0] or "") else None
+
+
 def setup(app):
+    app.connect("missing-reference", _unlink)
     # Before the sources are listed, and autosummary looks for its tables.
     app.connect("config-inited", lambda app, _: _write_pages(app))
     return {"parallel_read_safe": True}
