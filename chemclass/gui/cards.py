@@ -15,7 +15,8 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from chemclass.gui.forms import notice, slug
+from chemclass.errors import Message
+from chemclass.gui.forms import Form, button, notice, slug
 from chemclass.gui.screen import Handler, Screen
 from chemclass.gui.wording import spelt
 from chemclass.measures import Summary
@@ -23,6 +24,8 @@ from chemclass.study import exports
 
 #: Draws on an empty figure. It may give `Marks`, the samples that can be clicked.
 Draw = Callable[[Figure], Any]
+#: A button's text, and what it does.
+Answer = tuple[TagChild, Callable[[], object]]
 #: Pixels to an inch on the page. For dense screens, an image has more, as far as time allows.
 _INCH = 92
 _MANY_POINTS = 150_000
@@ -99,6 +102,26 @@ def hint(*text: TagChild) -> Tag:
 def empty(title: str, text: str, *actions: TagChild) -> Tag:
     """Say why there is nothing here yet, and what to do."""
     return tags.div(tags.h1(title), tags.p(text), tags.div(*actions), class_="empty")
+
+
+def question(
+    screen: Screen, id: str, title: str, answers: Iterable[Answer], *below: TagChild
+) -> Tag:
+    """Ask something that one click settles."""
+    buttons = [button(screen, f"{id}-{place}", *answer) for place, answer in enumerate(answers)]
+    return card(title, tags.div(buttons, class_="buttons"), *below)
+
+
+def matrix_question(
+    form: Form, problem: str | None, matrices: Sequence[str], title: str
+) -> Tag | None:
+    """Offer a workspace's matrices, if the problem is which of them to read."""
+    if not matrices or "x" not in (
+        argument.name for argument in Message.of(problem or "").arguments
+    ):
+        return None
+    answers = [(name, partial(form.setters["x"], name)) for name in matrices]
+    return question(form.screen, "matrix", title, answers, hint(spelt(problem or "")))
 
 
 def tiles(figures: Iterable[tuple[str, str, str]]) -> Tag:

@@ -1,5 +1,6 @@
 """Samples and parts of the axis that a user has left out, and may put back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -10,9 +11,10 @@ from chemclass.algebra.arrays import Ints
 from chemclass.errors import InputError
 from chemclass.io.dataset import Dataset
 from chemclass.io.wording import counted
-from chemclass.study.data import Data
+from chemclass.study.data import Data, Files
 
 _OPENING = "Left out of the training data: "
+_ON_READING = "Left out on reading: "
 
 
 @dataclass(frozen=True)
@@ -89,18 +91,20 @@ class LeftOut:
         ranges = {r: " to ".join(dict.fromkeys(map(_number, r))) for r in self.ranges}
         return dict([*((row, names[row]) for row in self.rows), *ranges.items()])
 
-    def statement(self, train: Dataset) -> str:
-        """Say in one sentence all that is left out, or give "" if nothing is."""
+    def statement(self, data: Data) -> str:
+        """Say all that is left out, on reading and here, or give "" if nothing is."""
+        return _stated([*data.notes, self._sentence(data.train)])
+
+    def _sentence(self, train: Dataset) -> str:
         names = list(self.names(train).values())
         kinds = {"sample": names[: len(self.rows)], "variable range": names[len(self.rows) :]}
-        parts = [f"{counted(len(n), kind)} ({', '.join(n)})" for kind, n in kinds.items() if n]
-        return f"{_OPENING}{' and '.join(parts)}." if parts else ""
+        return _sentence(_OPENING, kinds)
 
     def applied(self, data: Data) -> Data:
         """Give the data without the samples, with the statement in its notes and Python lines."""
         if not self:
             return data
-        statement = self.statement(data.train)
+        statement = self._sentence(data.train)
         # A line break within a sample's name must not end the comment.
         setup = f"{data.setup}\n# {' '.join(statement.split())}".replace("\0", "")
         data = data._replace(notes=[*data.notes, statement], setup=setup)
@@ -109,7 +113,26 @@ class LeftOut:
 
 def stored_statement(model: Any) -> str:
     """Give the statement that a loaded model was saved with, or ""."""
-    return "".join(note for note in model.notes_ if note.startswith(_OPENING))
+    return _stated(model.notes_)
+
+
+def reading_notes(files: Files) -> list[str]:
+    """State the columns and classes that the user chose not to read, if there are any."""
+    columns, classes = (
+        [] if names is None else [str(name) or "no class" for name in np.atleast_1d(names)]
+        for names in (files.ignore, files.exclude_class)
+    )
+    sentence = _sentence(_ON_READING, {"column": columns, "class": classes})
+    return [sentence] if sentence else []
+
+
+def _sentence(opening: str, kinds: dict[str, list[str]]) -> str:
+    parts = [f"{counted(len(n), kind)} ({', '.join(n)})" for kind, n in kinds.items() if n]
+    return f"{opening}{' and '.join(parts)}." if parts else ""
+
+
+def _stated(notes: Iterable[str]) -> str:
+    return " ".join(note for note in notes if note.startswith((_ON_READING, _OPENING)))
 
 
 def sample_names(samples: Dataset) -> list[str]:

@@ -22,6 +22,11 @@ def confusion_frame(evaluation: Evaluation) -> pd.DataFrame:
     return pd.DataFrame(evaluation.class_param.mean_conf_mat, index, [*classes, "not assigned"])
 
 
+def folds(evaluation: Evaluation) -> str:
+    """Say how the samples were split, without what was chosen within the folds."""
+    return evaluation.method.partition(";")[0]
+
+
 def measures_frame(evaluation: Evaluation) -> pd.DataFrame:
     """Give each class's measures and AUC."""
     return evaluation.class_param.to_frame().assign(auc=evaluation.auc)

@@ -127,5 +127,5 @@ class Run:
 
     @property
     def statement(self) -> str:
-        """What was left out, in a sentence, or ""."""
-        return self.plan.left_out.statement(self.data.train)
+        """What was left out, in words, or ""."""
+        return self.plan.left_out.statement(self.data)

@@ -16,7 +16,7 @@ from chemclass.study.data import Data, Files, Source
 from chemclass.study.demo import Wines
 from chemclass.study.holdout import with_test_set
 from chemclass.study.jobs import Job
-from chemclass.study.left_out import LeftOut
+from chemclass.study.left_out import LeftOut, reading_notes
 from chemclass.study.plan import Plan, Run
 from chemclass.study.result import Result
 from chemclass.study.run import run_study
@@ -157,7 +157,8 @@ class Workbench:
         if (layout := _layout(source)) not in self._outlines:
             self._outlines[layout] = outline(**dict(layout), progress=job.report)
         data = source.read(job.report)
-        plain: Data = self.uploads.plain(data._replace(notes=[*data.notes, *job.warnings]))
+        notes = [*data.notes, *reading_notes(source), *job.warnings]
+        plain: Data = self.uploads.plain(data._replace(notes=notes))
         return plain
 
     def open_files(self, paths: tuple[str, ...]) -> None:

@@ -23,6 +23,7 @@ from chemclass.io.dataset import Dataset
 from chemclass.models.catalog import estimators
 from chemclass.plots.one_sample import draw_sample
 from chemclass.steps.chain import parse_steps, short_names
+from chemclass.study.left_out import stored_statement
 from chemclass.study.menus import parameters
 from chemclass.study.workbench import Workbench
 from chemclass.validation.parallel import run_tasks
@@ -89,6 +90,7 @@ def test_each_page_says_what_to_do_first(blank):
 
 def test_every_view_of_the_default_model_and_of_explore_shows_its_card(sitting):
     sitting.fit(components=None)
+    assert "Chosen anew in each fold: Components, Assignment rule." in sitting.text
     for page in ("results", "explore"):
         sitting.send(f"page-{page}")
         views = re.findall(rf'<button id="({page}-[a-z2-]+)"', sitting.html.partition("<nav")[2])
@@ -97,6 +99,8 @@ def test_every_view_of_the_default_model_and_of_explore_shows_its_card(sitting):
             sitting.send(view)
             assert 'class="sheet"' in sitting.html and 'role="alert"' not in sitting.html, view
             assert "<i>" not in sitting.html
+            assert "n_components" not in sitting.text or view == "results-python-script", view
+            assert ("summed over the repeats" in sitting.text) == (view == "results-thresholds")
 
 
 def test_every_method_parameter_and_step_has_a_control(sitting):
@@ -343,3 +347,37 @@ def test_a_cancelled_job_stops_at_its_next_task_and_gives_nothing(blank):
     blank.bench.collect()
     assert isinstance(job.error, CancelledError)
     assert (done, blank.bench.problems) == ([1], {})
+
+
+def test_ignored_columns_and_classes_are_stated_on_every_export(sitting):
+    sitting.send("data-ignore", "Name")
+    sitting.send("data-exclude_class", "Crete")
+    statement = "Left out on reading: 1 column (Name) and 1 class (Crete)."
+    sitting.fit()
+    assert statement in sitting.text
+    assert pd.read_csv(sitting.download("model-1-validation-measures.csv")).columns[-1] == statement
+    assert stored_statement(cc.load_model(sitting.download("model-1.chemclass"))) == statement
+    sitting.send("page-explore")
+    assert statement in sitting.download("explore-as-measured.svg").read_text()
+
+
+def test_two_tables_raise_a_question_and_no_alarm(blank):
+    files = {
+        "X.csv": b"id,a,b\ns1,1,5\ns2,4,2\ns3,2,3\n",
+        "y.csv": b"id,wood\ns1,oak\ns2,elm\ns3,oak\n",
+    }
+    blank.send("open", blank.bench.uploads.store([(n, io.BytesIO(c)) for n, c in files.items()]))
+    assert 'role="alert"' not in blank.html
+    blank.send("measured-0")
+    assert blank.bench.data.train.X.shape == (3, 2)
+
+
+def test_one_click_picks_a_workspaces_matrix_to_classify(sitting):
+    X = sitting.bench.data.train.X
+    savemat(sitting.folder / "new.mat", {"first": X[:4], "second": X[:7]})
+    sitting.fit()
+    sitting.send("page-predict")
+    sitting.upload("open-new", sitting.folder / "new.mat")
+    assert "Which matrix holds the samples?" in sitting.text
+    sitting.send("matrix-1")
+    assert "7 samples classified" in sitting.text

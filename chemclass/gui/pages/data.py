@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from htmltools import Tag, TagChild, tags
 
-from chemclass.gui.cards import card, empty, hint, table, tiles
+from chemclass.gui.cards import Answer, card, empty, hint, matrix_question, question, table, tiles
 from chemclass.gui.forms import Form, button, chip, file_button, link, notice
 from chemclass.gui.screen import Handler, Screen
 from chemclass.gui.wording import in_order, spelt
@@ -51,11 +51,8 @@ def page(screen: Screen) -> Tag:
         content += [_class_question(screen)]
     elif data and not _classed(data):
         content += [notice(*_CLASSES_ELSEWHERE)]
-    problem = bench.problems.get("data")
-    if problem and files and len(_paths(files.path)) == 2:
-        content += [_pair_question(screen, _paths(files.path))]
-    if problem:
-        content += [_problem(form, problem, quiet=asking)]
+    if problem := bench.problems.get("data"):
+        content += [_problem(form, problem, files, asking) if files else form.failure(problem)]
     if data:
         content += _what_was_read(form, data)
     elif cells := bench.outline.cells:
@@ -229,42 +226,40 @@ def _test_fields(form: Form, files: Files) -> list[Any]:
 
 def _class_question(screen: Screen) -> Tag:
     bench = screen.bench
-    answers = [
-        button(
-            screen,
-            f"class-{place}",
+    answers: list[Answer] = [
+        (
             [name, " ", tags.span(counted(count, "class"), class_="hint")],
             partial(bench.set_files, y=name),
         )
-        for place, (name, count) in enumerate(
-            sorted(bench.outline.classes.items(), key=lambda c: c[1])[:12]
-        )
+        for name, count in sorted(bench.outline.classes.items(), key=lambda c: c[1])[:12]
     ]
     other = hint("Any other column is in the list “Class”. Exploring needs no classes.")
-    return card("Which of these holds the classes?", tags.div(answers, class_="buttons"), other)
+    return question(screen, "class", "Which of these holds the classes?", answers, other)
 
 
 def _pair_question(screen: Screen, paths: tuple[str, ...]) -> Tag:
     bench = screen.bench
     answers = [
-        button(
-            screen,
-            f"measured-{place}",
-            bench.uploads.plain(path),
-            partial(bench.set_files, path=path, metadata=paths[1 - place]),
-        )
-        for place, path in enumerate(paths)
+        (bench.uploads.plain(path), partial(bench.set_files, path=path, metadata=other))
+        for path, other in zip(paths, paths[::-1], strict=True)
     ]
     other = hint("The other file becomes the table of classes.")
-    return card("Which file holds the measurements?", tags.div(answers, class_="buttons"), other)
+    return question(screen, "measured", "Which file holds the measurements?", answers, other)
 
 
-def _problem(form: Form, problem: str, quiet: bool) -> TagChild:
-    if quiet:  # Naming the classes settles most doubts.
-        return tags.details(
-            tags.summary("Why the file cannot be read without them"), notice(spelt(problem))
-        )
-    return form.failure(problem)
+def _problem(form: Form, problem: str, files: Files, asking: bool) -> TagChild:
+    """Show why the files cannot be read; behind a fold, where an answer is likely to settle it."""
+
+    def folded(title: str) -> Tag:
+        return tags.details(tags.summary(title), notice(spelt(problem)))
+
+    if len(paths := _paths(files.path)) == 2:
+        return [_pair_question(form.screen, paths), folded("Why they cannot be read as spectra")]
+    if asking:
+        return folded("Why the file cannot be read without them")
+    matrices = form.screen.bench.outline.matrices
+    asked = matrix_question(form, problem, matrices, "Which matrix holds the measurements?")
+    return asked or form.failure(problem)
 
 
 def _what_was_read(form: Form, data: Data) -> list[TagChild]:

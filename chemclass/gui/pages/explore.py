@@ -55,7 +55,7 @@ def page(screen: Screen) -> Tag:
     except (ValueError, TypeError) as error:
         content: TagChild = form.failure(bench.message(error))
     else:
-        cards = Cards(screen, "explore", plan.left_out.statement(bench.data.train))
+        cards = Cards(screen, "explore", plan.left_out.statement(bench.data))
         content = _content(_Seen(look, cards, screen.remembered(_shown, look)))
     work = tags.div(tags.div(content, class_="stack"), class_="work")
     return tags.div(tags.aside(side), work, class_="columns")

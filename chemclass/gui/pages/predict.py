@@ -7,7 +7,7 @@ from htmltools import Tag, TagChild, tags
 
 from chemclass.errors import InputError, Message
 from chemclass.gui import samples
-from chemclass.gui.cards import Cards, empty, hint, tiles
+from chemclass.gui.cards import Cards, empty, hint, matrix_question, tiles
 from chemclass.gui.forms import Form, button, file_button, notice, tabs
 from chemclass.gui.screen import Handler, Screen
 from chemclass.gui.wording import spelt
@@ -93,7 +93,10 @@ def _new_samples(screen: Screen) -> tuple[TagChild, TagChild]:
         ),
     ]
     if failed := bench.problems.get("predict"):
-        return side, form.failure(failed)
+        asked = matrix_question(
+            form, failed, predicting.matrices, "Which matrix holds the samples?"
+        )
+        return side, asked or form.failure(failed)
     if prediction := predicting.prediction:
         stale = None
         if candidate and candidate.model is not prediction.candidate.model:

@@ -34,9 +34,11 @@ def selection(fit: Fit) -> TagChild:
         "The chosen value's own error rate flatters it. The Summary therefore comes from double "
         "cross-validation, which makes this choice again within each fold."
     )
+    summary = chosen.summary()
+    header = [label(name) if name in chosen.best_params else name for name in summary.header]
     return [
         fit.cards.figure(selection_title(fit), chosen.plot, explained, size=(800, 400)),
-        fit.cards.table("Candidates", chosen.summary(), chosen.to_frame),
+        fit.cards.table("Candidates", summary._replace(header=header), chosen.to_frame),
     ]
 
 

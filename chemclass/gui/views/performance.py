@@ -11,7 +11,7 @@ from chemclass.gui.cards import Marks, card, hint, tiles
 from chemclass.gui.forms import notice, typed_number
 from chemclass.gui.samples import Shown, clickable
 from chemclass.gui.views.fit import Fit
-from chemclass.gui.wording import spelt
+from chemclass.gui.wording import label, spelt
 from chemclass.measures import format_number
 from chemclass.measures.display import format_count
 from chemclass.plots import plot_roc
@@ -31,7 +31,11 @@ def summary(fit: Fit) -> TagChild:
     copied = fit.analysis.copied_rows if evaluation is fit.analysis.test else None
     head = fit.screen.remembered(headline, evaluation, copied)
     how = f"{head.title}: {head.method}."
-    if evaluation.kind == "training":
+    if evaluation is fit.analysis.validation and (selection := fit.analysis.selection):
+        # The rules of the choice are in the report, under the parameters' Python names.
+        chosen = ", ".join(map(label, dict.fromkeys([selection.parameter, *selection.best_params])))
+        how = f"{head.title}: {overview.folds(evaluation)}. Chosen anew in each fold: {chosen}."
+    elif evaluation.kind == "training":
         how = "The model has seen these samples, so the figures flatter it."
     tools.append(tags.p(how, class_="hint grow"))
     counts = overview.confusion_frame(evaluation)
@@ -115,6 +119,8 @@ def thresholds(fit: Fit) -> TagChild:
     rates = overview.Rates.at(evaluation, g, threshold)
     found = f"{rates.members_above} of {rates.members} members lie above"
     refused = f"{rates.others - rates.others_above} of {rates.others} others do not"
+    if len(np.unique(evaluation.rows)) < len(evaluation.rows):
+        found, refused = (f"{text}, summed over the repeats" for text in (found, refused))
     figures = [
         ("Sensitivity", format_number(rates.sensitivity), found),
         ("Specificity", format_number(rates.specificity), refused),
