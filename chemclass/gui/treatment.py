@@ -12,6 +12,7 @@ from chemclass.gui.forms import Form, button, chip, notice, typed_number
 from chemclass.gui.screen import Screen
 from chemclass.gui.wording import in_order, label
 from chemclass.steps.chain import short_names
+from chemclass.study.left_out import LeftOut
 from chemclass.study.menus import first_sentence, parameters, step_settings
 
 
@@ -120,7 +121,9 @@ def left_out_chips(screen: Screen) -> TagChild:
         for place, (item, name) in enumerate(left_out.names(bench.data.train).items())
     ]
     undone = bench.problems.get("left_out")
-    none = hint("Nothing. In Explore, click a sample or drag over a range to leave it out.")
+    unread = LeftOut().statement(bench.data)
+    way = "In Explore, click a sample or drag over a range to leave it out."
+    none = hint(f"{unread or 'Nothing.'} {way}")
     head = tags.div(tags.label(label("left_out")))
-    content = tags.div(chips, class_="chips") if chips else none
+    content = [unread and hint(unread), tags.div(chips, class_="chips")] if chips else none
     return tags.div(head, content, undone and notice(undone, level="caution"), class_="field")

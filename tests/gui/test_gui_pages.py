@@ -99,7 +99,9 @@ def test_every_view_of_the_default_model_and_of_explore_shows_its_card(sitting):
             sitting.send(view)
             assert 'class="sheet"' in sitting.html and 'role="alert"' not in sitting.html, view
             assert "<i>" not in sitting.html
-            assert "n_components" not in sitting.text or view == "results-python-script", view
+            assert (
+                "n_components chosen" not in sitting.text and ">n_components<" not in sitting.html
+            )
             assert ("summed over the repeats" in sitting.text) == (view == "results-thresholds")
 
 
