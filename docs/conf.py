@@ -15,6 +15,8 @@ templates_path = ["templates"]
 exclude_patterns = ["templates"]
 myst_heading_anchors = 3
 default_role = "code"
+# Values such as "auto" must stay as they are typed.
+smartquotes = False
 autodoc_typehints = "none"
 autodoc_inherit_docstrings = True
 numpydoc_show_class_members = False

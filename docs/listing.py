@@ -27,7 +27,7 @@ def _section(item):
         return "Models"
     if inspect.isclass(item) and hasattr(item, "split"):
         return "Folds and test sets"
-    if inspect.isclass(item) and hasattr(item, "_repr_html_"):
+    if inspect.isclass(item) and hasattr(item, "_repr_html_") and not hasattr(item, "fit"):
         return "Results"
     headings = {"io": "Files", "measures": "Measures", "models": "Using a fitted model"}
     return headings.get(item.__module__.split(".")[1], "Studies, searches and validation")
