@@ -92,7 +92,12 @@ def layout(screen: Screen) -> TagList:
     refusal = screen.refusal and notice(spelt(screen.refusal[1]), level="error")
     return TagList(
         tags.header(brand, pages, opened, class_="bar"),
-        tags.main(content, id=f"main-{name.lower()}", aria_busy=str(bool(bench.jobs)).lower()),
+        tags.main(
+            content,
+            id=f"main-{name.lower()}",
+            tabindex="-1",
+            aria_busy=str(bool(bench.jobs)).lower(),
+        ),
         tags.div(refusal, class_="refusal"),
     )
 

@@ -120,7 +120,9 @@ def matrix_question(
         argument.name for argument in Message.of(problem or "").arguments
     ):
         return None
-    answers = [(name, partial(form.setters["x"], name)) for name in matrices]
+    # A toolbox model's fields would bury the data; the list “Variables” still has them.
+    outer = [name for name in matrices if "." not in name] or matrices
+    answers = [(name, partial(form.setters["x"], name)) for name in outer]
     return question(form.screen, "matrix", title, answers, hint(spelt(problem or "")))
 
 

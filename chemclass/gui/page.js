@@ -42,7 +42,10 @@ class Layout extends Shiny.OutputBinding {
     const news = () => element.querySelector("[role=alert], [data-news]");
     const before = news()?.outerHTML;
     fresh.innerHTML = layout?.html ?? "";
+    const focused = document.activeElement;
     patch(element, fresh.content);
+    // When its control is gone, the keyboard goes on from the page's content.
+    if (!focused.isConnected) document.querySelector("main")?.focus({ preventScroll: true });
     if (news() && news().outerHTML !== before) {
       news().scrollIntoView({ block: news().dataset.news ? "start" : "nearest", behavior: "smooth" });
     }

@@ -111,6 +111,7 @@ def test_from_an_upload_to_a_report_and_predictions(visit, oils, tmp_path, capsy
     user.choose("Hold out", "25% of each class")
     assert user.tile("Test samples") == "9"
     user.click("Build a model")
+    assert user.page.evaluate("document.activeElement.id") == "main-model"
     user.choose("Treatment", "Standard normal variate (snv)")
     user.choose("Scaling", "Centring")
     user.click("Fit and validate")

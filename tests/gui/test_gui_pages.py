@@ -7,6 +7,7 @@ import runpy
 import shlex
 import threading
 from concurrent.futures import CancelledError
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
@@ -70,7 +71,9 @@ class Sitting:
 
 
 @pytest.fixture
-def blank(tmp_path):
+def blank(tmp_path, monkeypatch, request):
+    if "every_view" not in request.node.name:  # Pixels take most of the time, so one test has them.
+        monkeypatch.setattr("chemclass.gui.cards.FigureCanvasAgg", Mock())
     return Sitting(tmp_path)
 
 
@@ -376,10 +379,11 @@ def test_two_tables_raise_a_question_and_no_alarm(blank):
 
 def test_one_click_picks_a_workspaces_matrix_to_classify(sitting):
     X = sitting.bench.data.train.X
-    savemat(sitting.folder / "new.mat", {"first": X[:4], "second": X[:7]})
+    savemat(sitting.folder / "new.mat", {"first": X[:4], "second": X[:7], "model": {"P": X}})
     sitting.fit()
     sitting.send("page-predict")
     sitting.upload("open-new", sitting.folder / "new.mat")
     assert "Which matrix holds the samples?" in sitting.text
+    assert "matrix-2" not in sitting.screen.handlers
     sitting.send("matrix-1")
     assert "7 samples classified" in sitting.text
