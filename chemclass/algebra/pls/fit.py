@@ -44,7 +44,7 @@ def fit_pls(
     W[:a] = (orthogonal * np.sign(triangle.diagonal())).T
     if a < n_components:
         # Y has nothing left to gain, so the other components describe what is left of X.
-        scaled = batch.matrix
+        scaled = scaling.apply(X)
         left, values, right = np.linalg.svd(scaled - unit_scores.T @ unit_p, full_matrices=False)
         rank = a + int(np.count_nonzero(values**2 > 1e-22 * batch.squares.sum()))
         n_components = _within(n_components, rank, at_most)
@@ -61,10 +61,12 @@ def fit_pls(
 
 
 def _plain(X: Floats, scaling: Scaling, Y: Bools, depth: int) -> tuple[Batch, Components, Floats]:
-    """Run the recursion on the scaled X itself, and give the scores of length 1 as well."""
+    """Run the recursion on X itself, and give the scores of length 1 as well."""
     squares, ones = scaling.squares(len(X))[None], np.ones((1, len(X)))
     raw_squares = squares + len(X) * (scaling.offset / scaling.divisor) ** 2
-    batch = Batch(scaling.apply(X), ones, ones, scaling.centred, squares, raw_squares)
+    # Scaling the few vectors that meet X spares a division of all of it.
+    shifted, factor = X - scaling.offset, 1 / scaling.divisor[None]
+    batch = Batch(shifted, ones, ones, scaling.centred, squares, raw_squares, factor=factor)
     found = nipals(batch, Y[None], depth, directions=True)
     return batch, found, found.scores[0]
 
