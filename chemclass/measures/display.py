@@ -98,7 +98,7 @@ def name_classes(labels: Iterable[object]) -> str:
 
 def format_count(count: float) -> str:
     """Write a count, or a mean of counts, which shows as 0 only if it is 0."""
-    return f"{count:.0f}" if count == round(count) else f"{count:.{1 + (count < 0.05)}f}"
+    return f"{count:.0f}" if round(count, 9) == round(count) else f"{count:.{1 + (count < 0.05)}f}"
 
 
 def unit_name(true_codes: NDArray[Any], units: NDArray[Any]) -> str:

@@ -95,7 +95,7 @@ class PLSDA(
     x_rotations_ : ndarray of shape (n_variables, n_components)
         W(PᵀW)⁻¹, which turns treated and scaled rows into scores.
     y_loadings_ : ndarray of shape (n_classes, n_components)
-        Q. The responses are TQᵀ.
+        Q; the responses are TQᵀ.
     coefficients_ : ndarray of shape (n_variables, n_classes)
         They turn treated and scaled rows into responses; the toolbox's `b`.
     thresholds_ : ndarray of shape (n_classes,)

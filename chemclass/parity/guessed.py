@@ -70,10 +70,10 @@ def _is_telling(numbers: Numbers) -> bool:
 
 
 def _is_slip(numbers: Numbers) -> bool:
-    n_wrong = numbers.wrong.sum()
+    n_wrong, size = numbers.wrong.sum(), numbers.wrong.size
     gaps = np.abs(numbers.ours - numbers.theirs)[numbers.wrong]
     is_small = (gaps <= 0.01 * np.abs(np.nan_to_num(numbers.ours)).max()).all()
-    return bool(is_small or n_wrong == 1 or n_wrong == 2 < numbers.wrong.size)
+    return bool(is_small or n_wrong == 1 or n_wrong <= max(2, 0.02 * size) < size)
 
 
 def _has_twin_model(attempt: Attempt, found: Found, space: Workspace, judged: Judged) -> bool:

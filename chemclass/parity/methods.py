@@ -165,7 +165,7 @@ def _network_guesses(found: Found, space: Workspace) -> list[Guess]:
     return drawn or [Guess(final, note, ("W", "error", "network_settings"))]
 
 
-def _multinormality(X: Any) -> Struct:
+def damultinormality(X: Any) -> Struct:
     return normality_struct(tb.damultinormality(X, doplot=0))
 
 
@@ -189,7 +189,7 @@ METHODS = (
         _plsda_guesses,
     ),
     Method("pca", _any_of(), tb.pca_model, tb.pca_project),
-    Method("normality", _any_of("quantile"), _multinormality, _multinormality),
+    Method("normality", _any_of("quantile"), damultinormality, damultinormality),
     Method(
         "simca",
         lambda fields: _is_subspace_validation(fields) or "distance" in fields,

@@ -40,7 +40,7 @@ from chemclass.validation.plan import SmallClassError
 
 MOST_ATTEMPTS = 200
 _NAME_THE_DATA = Message(
-    "save X and class with it, or name them with ", Argument("x"), " and ", Argument("y")
+    "name them with ", Argument("x"), " and ", Argument("y"), ", or save them with it"
 )
 
 
@@ -206,7 +206,7 @@ def _closest(outcomes: list[_Outcome], found: Found, space: Workspace) -> tuple[
         suspects = {id(o): o for o in (outcome, *outcomes[:1], *ranked[:2])}.values()
         if not any(is_source(o.attempt, found, space, o.judge) for o in suspects):
             way_out = "save its samples with it" if found.kind == "pred" else _NAME_THE_DATA
-            reason = f"its data seem to be missing from the file (the closest is {source})"
+            reason = f"it differs from {source}, but its data could only be guessed"
             raise Unchecked(Message(reason, ": ", way_out))
     return fields, source + f" (the closest of {len(outcomes)} tries)" * (len(outcomes) > 1)
 
@@ -223,10 +223,19 @@ def _explained(outcome: _Outcome, found: Found, space: Workspace) -> list[Field]
     if found.kind == "class_param":
         return fields
     model = attempt.arguments.get("model", found.struct)
-    if divides_by_constant(model):
+    if divides_by_constant(model) and not _constant_cancels(attempt):
         ours = with_their_assignments(attempt.run()[0], found.struct, None)
         return excused_but(INPUTS, outcome.judge(ours), CONSTANT)
     return excused(attempt, found.struct, outcome.judge, outcome.judged)
+
+
+def _constant_cancels(attempt: Attempt) -> bool:
+    """Autoscaled, a variable that all samples share adds nothing to their distances."""
+    given = attempt.arguments
+    form = given.get("pret_type")
+    if attempt.type != "knn" or "Xtest" in given or given.get("dist_type") == "mahalanobis":
+        return False
+    return bool(getattr(form, "columns", form) == "auto")
 
 
 def _is_past_rank(outcome: _Outcome) -> bool:

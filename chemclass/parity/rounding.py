@@ -94,6 +94,9 @@ class _Spread:
             is_noise = width > 0.5 * np.fmax(np.abs(self.low), np.abs(self.high))
         is_noise &= (self.changes > 0.45 * self.n_trials) & (self.n_trials >= QUIET_TRIALS)
         is_noise &= self.name not in _RATES
+        if self.name == "prob":
+            is_near &= ~(np.abs(self.theirs - 0.5) > 0.5)
+            is_noise &= ~(np.abs(self.theirs - 0.5) > 0.5)
         reached: Bools = self.met | is_near | is_noise
         return reached
 

@@ -73,4 +73,4 @@ def plot_confusion(measures: "ClassParam", ax: AxLike = None, *, source: str = "
 
 
 def _count(count: float) -> str:
-    return f"{count:.0f}" if count == round(count) else f"{count:.1f}"
+    return f"{count:.0f}" if round(count, 9) == round(count) else f"{count:.1f}"

@@ -36,7 +36,7 @@ def load(path: str | PathLike[str]) -> Struct:
     Returns
     -------
     Struct
-        Its variables. Structs are `Struct`s, cells are arrays of objects, vectors are 1-D, and
+        Its variables. A struct is a `Struct`, cells are arrays of objects, vectors are 1-D, and
         1 × 1 arrays are numbers.
 
     Examples

@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from chemclass.algebra.arrays import Floats
 from chemclass.algebra.scaling import Scaling
+from chemclass.errors import Argument, InputError
 from chemclass.measures.checks import check_option
 from chemclass.steps.chain import Chain, parse_steps
 from chemclass.steps.preprocessing import Preprocessing
@@ -128,7 +129,11 @@ def data_pretreatment_rows(
     values = matrix(np.atleast_2d(X) if np.ndim(X) < 2 else X)
     mean, name = values.mean(axis=0), preprocess_rows
     if name == "smooth":
-        name = f"savgol:{count('window', window)}:{count('degree', degree, least=0)}"
+        width, order = count("window", window), count("degree", degree, least=0)
+        if width % 2 == 0 or order >= width:
+            advice = f" must be odd, and above the degree of {order}."
+            raise InputError(Argument("window", width), advice)
+        name = f"savgol:{width}:{order}"
     # Scripts fill the arguments that do not apply with [] or NaN.
     elif name == "msc" and not np.isnan(given := np.asarray(mean_vector, dtype=float)).all():
         mean = matrix(given.ravel(), len(mean), "mean_vector").mean(axis=0)

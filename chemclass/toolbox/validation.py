@@ -14,6 +14,7 @@ from chemclass.measures import confusion_counts
 from chemclass.measures.checks import check_option
 from chemclass.models.base import Classifier
 from chemclass.models.class_model import ClassModel
+from chemclass.models.knn import KNN
 from chemclass.toolbox.arguments import count, numbered, widened
 from chemclass.toolbox.chance import CONSTANT, PAST_RANK, current_trial, report
 from chemclass.toolbox.measures import class_param_struct
@@ -153,7 +154,11 @@ def _divides_by_rounding(model: Classifier, data: Data, fold: Fold) -> bool:
     """Tell whether the toolbox may divide by the sd of a variable that a fold holds constant."""
     rows = fold.train(len(data))
     X = data.X[rows[data.codes[rows] == 0] if isinstance(model, ClassModel) else rows]
-    constants = X[:1, (X[:1] == X).all(axis=0)]
+    is_constant = (X[:1] == X).all(axis=0)
+    if isinstance(model, KNN) and model.scaling == "auto" and model.distance != "mahalanobis":
+        # What the held-out rows share too adds nothing to any distance.
+        is_constant &= (X[:1] != data.X[fold.test]).any(axis=0)
+    constants = X[:1, is_constant]
     if model.row_treatment != "none":
         return False
     if model.tuned_parameter == "smoothing" and model.get_params()["n_components"] is None:

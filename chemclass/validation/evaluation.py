@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, one_hot, sole_class
+from chemclass.errors import Message, named
 from chemclass.measures import (
     ClassParam,
     Intervals,
@@ -320,10 +321,10 @@ class Evaluation(Printed):
     def _choices(self) -> list[str]:
         if self.chosen is None:
             return []
-        lines = []
+        lines: list[str] = []
         for name in dict.fromkeys(name for each in self.chosen_params for name in each):
             values = [each[name] for each in self.chosen_params if name in each]
-            lines.append(f"Chosen {name}: {_tallied(values)}")
+            lines.append(Message("Chosen ", named(name), f": {_tallied(values)}"))
         if len(self.chosen) > 1:
             spreads = ", ".join(
                 f"{STATISTICS[name]} {values.mean():.3f} ± {values.std(ddof=1):.3f}"

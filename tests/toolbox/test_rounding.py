@@ -109,7 +109,7 @@ def test_a_validation_of_other_data_is_not_checked_unless_those_are_named():
     workspace = {"X": X, "y": Y, "cv": cv}
     result = tb.parity(workspace)
     assert not result.differences
-    assert "missing from the file" in fields(result, "not checked")["cv"].note
+    assert "could only be guessed" in fields(result, "not checked")["cv"].note
     assert tb.parity(workspace, x="X").differences
     cv.class_pred[0] = 3
     assert "cv.class_pred" in fields(tb.parity(workspace), "DIFFERS")
