@@ -29,6 +29,7 @@ MOST_REUSED_FOLDS = 10
 
 #: Outer folds, with the seed of their inner ones.
 Draw = tuple[Plan, int]
+_CANDIDATES_PER_BATCH = 20
 
 
 class Nested(NamedTuple):
@@ -248,13 +249,19 @@ def _outer_predictions(
     used = np.asarray(chosen.any(axis=0))
     numbers, per_fold = np.flatnonzero(used), len(data) * len(data.classes) * line.size
     runs = pieces(len(numbers), per_fold, RESPONSE_BUDGET if _shares_work(model) else 1)
-    # A label set that chose another line takes any of the candidates that are fitted anyway.
-    places = np.where(chosen, places, np.where(chosen, places, 0).max(axis=0))
-    tasks = [
-        (line, model, data, label_sets, [outer.folds[i] for i in own], places[:, own])
-        for own in (numbers[run] for run in runs)
-    ]
-    found = Predictions.joined(run_tasks(_picked, tasks, n_jobs, "fold"), -1)
+    # Where a label set chose another line, it takes the first candidate, which every fold can fit.
+    places, needing = np.where(chosen, places, 0), np.flatnonzero(chosen.any(axis=1))
+    # A batch runs as far as its furthest candidate, so label sets that need few run apart.
+    reach = places[needing].max(axis=1) // _CANDIDATES_PER_BATCH
+    batches, parts = [needing[reach == value] for value in np.unique(reach)], []
+    owns = [numbers[run] for run in runs]
+    for some in batches:
+        job = line, model, data, label_sets[some]
+        tasks = [(*job, [outer.folds[i] for i in own], places[some][:, own]) for own in owns]
+        parts.append(Predictions.joined(run_tasks(_picked, tasks, n_jobs, "fold"), -1))
+    order = np.zeros(len(label_sets), np.intp)
+    order[np.concatenate(batches)] = np.arange(len(needing))
+    found = Predictions.joined(parts, 0).at(order)
     rows = used[outer.fold_numbers]
     return _Part(rows, chosen[:, None, None, outer.fold_numbers[rows]], found)
 
