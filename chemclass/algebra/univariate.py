@@ -27,6 +27,16 @@ def wilks_lambda(X: Floats, codes: Ints) -> Floats:
     return lambdas
 
 
+def _within_blocks(X: Floats, codes: Ints, blocks: Ints) -> tuple[Floats, int, int]:
+    """Give lambda once each block's mean is removed, and its degrees of freedom."""
+    blocks, classes = np.unique(blocks, return_inverse=True)[1], np.eye(codes.max() + 1)[codes]
+    X, classes = (table - group_means(table, blocks)[blocks] for table in (X, classes))
+    slopes, _, rank, _ = np.linalg.lstsq(classes, X, rcond=1e-9)
+    left, total = (np.einsum("ij,ij->j", part, part) for part in (X - classes @ slopes, X))
+    lambdas = np.minimum(left / np.where(total > 0, total, np.nan), 1.0)
+    return lambdas, int(rank), int(len(X) - blocks.max() - 1 - rank)
+
+
 class Univariate(NamedTuple):
     """Wilks' lambda, the p of a one-way analysis of variance, and its false discovery rate."""
 
@@ -39,13 +49,16 @@ class Univariate(NamedTuple):
         """Test each variable. Replicates are no independent evidence, so p takes their mean."""
         lambdas = tested = wilks_lambda(X, codes)
         n_classes = int(codes.max()) + 1
+        effects, spare = n_classes - 1, len(codes) - n_classes
         if groups is not None:
             cells, cell_of_row = np.unique(groups * n_classes + codes, return_inverse=True)
-            codes = cells % n_classes
-            tested = wilks_lambda(group_means(X - X[0], cell_of_row), codes)
+            (blocks, codes), means = np.divmod(cells, n_classes), group_means(X - X[0], cell_of_row)
+            if np.median(np.bincount(blocks)[blocks]) > 1:
+                tested, effects, spare = _within_blocks(means, codes, blocks)
+            else:
+                tested, spare = wilks_lambda(means, codes), len(codes) - n_classes
         # Without an effect, lambda has a beta distribution; this is the p of the F test.
-        spare = len(codes) - n_classes
-        p = betainc(spare / 2 or np.nan, (n_classes - 1) / 2, tested)
+        p = betainc(spare / 2 or np.nan, effects / 2, tested)
         fdr, known = p.copy(), ~np.isnan(p)
         if known.any():
             fdr[known] = false_discovery_control(p[known])

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from itertools import takewhile
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from chemclass import steps as package
 from chemclass.algebra.arrays import Floats, Ints
 from chemclass.errors import Argument, InputError
 from chemclass.steps.base import Context, Step, kept_names, takes_gaps
+from chemclass.steps.present import Present
 from chemclass.storage import stored, tagged
 
 RowTreatment = str | Step | Sequence[str | Step] | None
@@ -39,6 +41,21 @@ def check_steps(treatment: RowTreatment) -> None:
             Argument("row_treatment", spelt(steps)),
             f": {fillers[0]._short_name!r} must be the first step.",
         )
+
+
+def filling_place(steps: Sequence[Step]) -> int:
+    """Give where a step that fills gaps belongs: first, unless a step must count them before."""
+    passing = takewhile(lambda step: step.gaps == "passes", steps)
+    return max((i for i, step in enumerate(passing, 1) if isinstance(step, Present)), default=0)
+
+
+def with_gaps_filled(treatment: RowTreatment) -> tuple[Step, ...]:
+    """Add "impute" unless a step fills gaps."""
+    steps = parse_steps(treatment)
+    if any(step.gaps == "fills" for step in steps):
+        return steps
+    before = filling_place(steps)
+    return (*steps[:before], *parse_steps("impute"), *steps[before:])
 
 
 def spelt(treatment: RowTreatment) -> str:

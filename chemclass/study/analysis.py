@@ -161,7 +161,12 @@ class Analysis:
         )
         # The jack-knife needs each row held out once.
         cv = None if isinstance(cv, Bootstrap | MonteCarlo) else cv
-        return variable_table(self.model, X, y, groups, cv=cv, random_state=seed)
+        table = variable_table(self.model, X, y, groups, cv=cv, random_state=seed)
+        # The validation's folds also chose how many to keep, so theirs is the honest stability.
+        if (kept := self.validation.kept) and "stability" in table:
+            by_name = dict(zip(kept.variables, kept.frequency, strict=True))
+            table["stability"] = [by_name[str(name)] for name in table.index]
+        return table
 
     @documented()
     def save_roc(self, path: str | PathLike[str]) -> None:

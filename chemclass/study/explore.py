@@ -27,7 +27,8 @@ from chemclass.plots.classes import MAX_CLASSES
 from chemclass.plots.naming import distinct_names, sample_names
 from chemclass.plots.overview import plot_missing, plot_spectra, plot_wilks
 from chemclass.replicates import find_replicates
-from chemclass.steps.chain import RowTreatment, parse_steps, spelt
+from chemclass.steps.base import takes_gaps
+from chemclass.steps.chain import RowTreatment, parse_steps, spelt, with_gaps_filled
 
 #: The label of samples that have none, such as pooled quality controls.
 NO_CLASS = "no class"
@@ -314,9 +315,9 @@ def explore(
     """
     arguments = dict(locals())
     given = _named(X)
-    gaps, steps = given.isna().to_numpy(), parse_steps(row_treatment)
-    if gaps.any() and not any(step.gaps == "fills" for step in steps):
-        row_treatment = [*parse_steps("impute"), *steps]
+    gaps = given.isna().to_numpy()
+    if gaps.any() and not takes_gaps(parse_steps(row_treatment)):
+        row_treatment = with_gaps_filled(row_treatment)
     labels = _labels(y, len(given))
     pca = PCA("auto" if n_components is None else n_components, scaling, row_treatment)
     diagnostics = pca.fit(given, groups=groups).diagnostics(given, "training")

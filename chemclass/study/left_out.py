@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from chemclass.algebra.arrays import Ints
 from chemclass.errors import InputError
 from chemclass.io.dataset import Dataset
 from chemclass.io.wording import counted
+from chemclass.plots.naming import distinct_names
 from chemclass.study.data import Data, Files
 
 _OPENING = "Left out of the training data: "
@@ -119,7 +120,7 @@ def stored_statement(model: Any) -> str:
 def reading_notes(files: Files) -> list[str]:
     """State the columns and classes that the user chose not to read, if there are any."""
     columns, classes = (
-        [] if names is None else [str(name) or "no class" for name in np.atleast_1d(names)]
+        [] if names is None else [str(name) or "no class" for name in np.ravel(cast(Any, names))]
         for names in (files.ignore, files.exclude_class)
     )
     sentence = _sentence(_ON_READING, {"column": columns, "class": classes})
@@ -137,9 +138,7 @@ def _stated(notes: Iterable[str]) -> str:
 
 def sample_names(samples: Dataset) -> list[str]:
     """Name the samples by their ids; an id that recurs gets its row's number too."""
-    _, inverse, counts = np.unique(samples.ids, return_inverse=True, return_counts=True)
-    rows = enumerate(zip(samples.ids.tolist(), counts[inverse].tolist(), strict=True), 1)
-    return [name if count == 1 else f"{name} (row {row})" for row, (name, count) in rows]
+    return distinct_names(samples.ids.tolist())
 
 
 def _runs(at: np.ndarray, chosen: np.ndarray) -> tuple[tuple[float, float], ...]:

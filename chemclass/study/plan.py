@@ -7,7 +7,7 @@ from chemclass.errors import Message
 from chemclass.io.dataset import Dataset
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
-from chemclass.steps.chain import parse_steps, short_names
+from chemclass.steps.chain import filling_place, parse_steps, short_names
 from chemclass.study.comparing import SHARED
 from chemclass.study.data import Data, Source
 from chemclass.study.left_out import LeftOut
@@ -69,7 +69,8 @@ class Plan:
             kind = short_names()[name.partition(":")[0]]
             if ":" not in name:
                 name = ":".join([name, *step_settings(kind).values()]).rstrip(":")
-            steps = (name, *steps) if kind.gaps == "fills" else (*steps, name)
+            place = filling_place(parse_steps(steps)) if kind.gaps == "fills" else len(steps)
+            steps = (*steps[:place], name, *steps[place:])
         return replace(self, steps=steps)
 
     def with_model_of(self, study: Study) -> Self:

@@ -16,7 +16,7 @@ from chemclass.models.plsda import PLSDA
 from chemclass.models.subspace_model import SubspaceModel
 from chemclass.replicates import UNGROUPED
 from chemclass.steps.base import takes_gaps
-from chemclass.steps.chain import parse_steps, spelt
+from chemclass.steps.chain import parse_steps, spelt, with_gaps_filled
 from chemclass.study.analysis import analyse
 from chemclass.study.data import Data, Files
 from chemclass.study.holdout import with_test_set
@@ -57,7 +57,7 @@ def study_data(study: Study, data: Data | None = None) -> Data:
     """Check the settings, and give the training and test sets that they ask for."""
     _check(study)
     source = study.data
-    if isinstance(source, Files) and all(takes_gaps(parse_steps(t)) for t in study.treatments):
+    if isinstance(source, Files) and any(takes_gaps(parse_steps(t)) for t in study.treatments):
         source = replace(source, allow_missing=True)
     data = data or source.read()
     if study.test_size is not None:
@@ -108,8 +108,7 @@ def _treatments(study: Study) -> list[Any]:
     """Give the row treatments, each filling the gaps if the files may have any."""
     if not (isinstance(study.data, Files) and study.data.allow_missing):
         return study.treatments
-    chains = map(parse_steps, study.treatments)
-    return [spelt(steps if takes_gaps(steps) else ("impute", *steps)) for steps in chains]
+    return [spelt(with_gaps_filled(treatment)) for treatment in study.treatments]
 
 
 def _check(study: Study) -> None:

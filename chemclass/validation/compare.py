@@ -84,19 +84,18 @@ def compare_models(
     >>> cc.compare_models(models, *load_wine(return_X_y=True)).best
     'PLS-DA'
     """
-    sets = _checked_data(models, X, y, groups)
+    sets, left_out = _checked_data(models, X, y, groups)
     data, rng = next(iter(sets.values())), generator(random_state)
     if whole_number("n_repeats", n_repeats, most=1000) > 1 and not is_fold_count(cv):
         reason = " needs folds that are drawn at random: leave it out, or leave out "
         raise InputError(Argument("n_repeats", n_repeats), reason, Argument("cv"), ".")
     plans, fits = [make_plan(cv, data, rng) for _ in range(n_repeats)], list[Fold]()
     trials = [list(_trials(plan, data, fits, rng)) for plan in plans]
-    tasks = [(models[name], sets[name], fold) for name in models for fold in fits]
+    tasks = [(models[name], sets[name], fold) for name in sets for fold in fits]
     results = iter(run_tasks(_attempt, tasks, n_jobs, "fit"))
-    outcomes: dict[str, list[Any]] = {name: [next(results) for _ in fits] for name in models}
+    outcomes: dict[str, list[Any]] = {name: [next(results) for _ in fits] for name in sets}
 
-    left_out = {}
-    for name in models:
+    for name in sets:
         outer = (outcomes[name][trial.outer] for repeat in trials for trial in repeat)
         if refusal := next((found for found in outer if isinstance(found, InputError)), None):
             left_out[name] = _reason(models[name], sets[name], refusal)
@@ -139,12 +138,21 @@ def compare_models(
     return Comparison({n: clone(models[n]) for n in ranked}, evaluations, choice, left_out)
 
 
-def _checked_data(models: Any, X: Any, y: ArrayLike, groups: ArrayLike | None) -> dict[str, Data]:
-    """Give the data as each model takes them."""
+def _checked_data(
+    models: Any, X: Any, y: ArrayLike, groups: ArrayLike | None
+) -> tuple[dict[str, Data], dict[str, Message]]:
+    """Give the data as each model takes them, and the reasons of those that cannot."""
     if not (isinstance(models, Mapping) and models and all(isinstance(n, str) for n in models)):
         example = "{'PLS-DA': PLSDA(), 'kNN': KNN()}"
         raise InputError(named("models"), f" must give each model a name, as in {example}.")
-    sets = {name: Data.of(model, X, y, groups) for name, model in models.items()}
+    sets, left_out = {}, {}
+    for name, model in models.items():
+        try:
+            sets[name] = Data.of(model, X, y, groups)
+        except UnsuitableError as error:
+            left_out[name] = error.said
+            if len(left_out) == len(models):
+                raise
     (first, data), *others = sets.items()
     for name, other in others:
         if other.classes.tolist() != data.classes.tolist():
@@ -154,7 +162,7 @@ def _checked_data(models: Any, X: Any, y: ArrayLike, groups: ArrayLike | None) -
                 named("target"),
                 ", or none.",
             )
-    return sets
+    return sets, left_out
 
 
 def _trials(plan: Plan, data: Data, fits: list[Fold], rng: np.random.Generator) -> Iterator[_Trial]:

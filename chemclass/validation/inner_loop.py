@@ -10,7 +10,7 @@ import numpy as np
 
 from chemclass.algebra.arrays import Bools, Ints, pieces
 from chemclass.algebra.folds import Fold, folds_from_numbers
-from chemclass.errors import Message
+from chemclass.errors import Argument, Message
 from chemclass.models.predictions import Predictions
 from chemclass.models.protocol import Adapted
 from chemclass.validation.choice import Chooser, Scores, try_lines
@@ -179,10 +179,12 @@ class InnerLoop:
             return by_rule(line, run_tasks(self._tally_fold, tasks, n_jobs, "fold"))
         except SmallClassError as error:
             raise SmallClassError(
-                "Components cannot be chosen within one of the outer training sets, which holds "
+                "Settings cannot be chosen within one of the outer training sets, which holds "
                 "only some of the samples. There: ",
                 Message.of(error),
-                " Or fix the number of components.",
+                " Or fix ",
+                Argument(self.space.parameter.rpartition(" ")[2]),
+                ".",
             ) from None
 
     def _tally_pairs(

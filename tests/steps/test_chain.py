@@ -12,7 +12,7 @@ from sklearn.pipeline import make_pipeline
 import chemclass as cc
 from chemclass import steps
 from chemclass.errors import InputError, UnsuitableError
-from chemclass.steps.chain import parse_steps, spelt
+from chemclass.steps.chain import parse_steps, spelt, with_gaps_filled
 
 RNG = np.random.default_rng(0)
 Y = np.arange(36) % 3
@@ -106,3 +106,15 @@ def test_steps_that_learn_nothing_run_once(monkeypatch):
     monkeypatch.setattr(steps.SNV, "_apply", lambda s, X: calls.append(len(X)) or apply(s, X))
     cc.permutation_test(make_pipeline(steps.SNV(), cc.PLSDA()), WHOLE, Y, n_permutations=9)
     assert calls == [len(Y)]
+
+
+@pytest.mark.parametrize(
+    ("given", "filled"),
+    [
+        ("sqrt", "impute+sqrt"),
+        ("present:0.8+snv", "present:0.8+impute+snv"),
+        ("halfmin", "halfmin"),
+    ],
+)
+def test_gaps_are_filled_after_the_steps_that_count_them(given, filled):
+    assert spelt(with_gaps_filled(given)) == filled

@@ -163,3 +163,9 @@ def test_the_figure_shows_the_tables_numbers(wines):
     assert [label.get_text() for label in ax.get_yticklabels()][:-1] == list(table.index)
     ends = np.array([s[:, 0] for bars in ax.containers for s in bars[2][0].get_segments()])
     assert_allclose(ends[:-1], table[["low", "high"]])
+
+
+def test_a_model_that_cannot_take_the_classes_is_left_out():
+    values, y = np.random.default_rng(0).normal(size=(30, 5)), np.arange(30) % 3
+    found = cc.compare_models({"OPLS-DA": cc.OPLSDA(), "PLS-DA": cc.PLSDA()}, values, y)
+    assert (found.best, list(found.left_out)) == ("PLS-DA", ["OPLS-DA"])

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from recorded import close, results, table
-from scipy.stats import false_discovery_control, ttest_ind
+from scipy.stats import false_discovery_control, ttest_ind, ttest_rel
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
@@ -74,3 +74,16 @@ def test_other_models_get_the_univariate_columns_and_other_rows_are_refused():
     assert list(variable_table(LogisticRegression(), X.to_numpy(), y)) == UNIVARIATE
     with pytest.raises(InputError, match="fitted to other rows"):
         variable_table(cc.PLSDA().fit(X[:30], y[:30]), X, y)
+
+
+def test_paired_groups_get_the_paired_t_test():
+    rng, visit, subject = np.random.default_rng(0), np.arange(24) // 12, np.arange(24) % 12
+    values = 5 * rng.normal(size=(12, 4))[subject] + rng.normal(size=(24, 4)) + visit[:, None]
+    table = cc.variable_table(cc.PLSDA(2).fit(values, visit), values, visit, subject)
+    np.testing.assert_allclose(table["p"], ttest_rel(values[:12], values[12:]).pvalue)
+
+
+def test_an_analysis_has_one_stability():
+    values, y = np.random.default_rng(0).normal(size=(30, 25)), np.arange(30) % 2
+    analysis = cc.analyse(cc.SparsePLSDA(1), values, y, select=True)
+    np.testing.assert_array_equal(analysis.variable_table()["stability"], analysis.kept.frequency)
