@@ -157,7 +157,7 @@ def time_single(n, p, n_classes):
 
 
 def single():
-    print("\n| job | native | toolbox door | ikpls | scikit-learn |\n|---|---|---|---|---|")
+    print("\n| job | native | toolbox routines | ikpls | scikit-learn |\n|---|---|---|---|---|")
     for shape in ((178, 13, 3), (200, 2_000, 4), (20_000, 100, 5)):
         time_single(*shape)
 
