@@ -30,6 +30,22 @@ def make_app(screen: Screen) -> App:
         with reactive.isolate():
             changes.set(changes() + 1)
 
+    ticks, timers = reactive.value(0), list[asyncio.Task[None]]()
+
+    async def tick() -> None:
+        await asyncio.sleep(0.2)
+        async with reactive.lock():
+            timers.clear()
+            with reactive.isolate():
+                ticks.set(ticks() + 1)
+            await reactive.flush()
+
+    def again_soon() -> None:
+        """Shiny's own timer prints a traceback if an event overtakes it."""
+        ticks()
+        if not timers:
+            timers.append(asyncio.create_task(tick()))
+
     def server(input: Inputs) -> None:
         @reactive.effect
         @reactive.event(input.event)
@@ -43,7 +59,7 @@ def make_app(screen: Screen) -> App:
             if not all(job.is_alive() for job in bench.jobs.values()):
                 advance(wait=0)
             if bench.jobs:
-                reactive.invalidate_later(0.1)
+                again_soon()
 
         @render.ui
         async def page() -> TagList:
@@ -54,7 +70,7 @@ def make_app(screen: Screen) -> App:
         def progress() -> TagList:
             changes()
             if bench.jobs:
-                reactive.invalidate_later(0.3)
+                again_soon()
             return TagList(*(_progress(screen, topic) for topic in bench.jobs))
 
     frame = tags.div(id="page", class_="live", data_too_much=uploads.TOO_MUCH)

@@ -64,15 +64,21 @@ class Chooser:
     ) -> Scores:
         """Score a line for `count` label sets; `measure` gives a tally for each training set.
 
-        Wherever the last count of an open range is the best, the range is doubled.
+        Wherever the last count of an open range is the best, and better than guessing, the range is
+        doubled. Without that condition, most permutations would go on for nothing.
         """
-        found = self._scored(line, measure(line, np.arange(count)))
+        some = np.arange(count)
+        found = self._scored(line, tallies := measure(line, some))
         while line.open_ended and not self.alone and line.size < MOST_COMPONENTS:
             at_end = _first_within(found.losses, found.losses.min(axis=-1)) == line.size - 1
+            if at_end.any():
+                at_end[some] &= np.column_stack(
+                    [tally.beats_guessing()[:, -1] for tally in tallies]
+                )
             if not at_end.any():
                 break
             line, some = line.further(), np.flatnonzero(at_end.any(axis=1))
-            further = self._scored(line, measure(line, some))
+            further = self._scored(line, tallies := measure(line, some))
             tables = [
                 _stacked([old, new[:1]], 0)[:-1] for old, new in zip(found, further, strict=True)
             ]

@@ -104,6 +104,14 @@ class Tally:
             )
         return found[criterion]
 
+    def beats_guessing(self) -> Bools:
+        """Tell where the error rate is two standard errors below that of shuffled assignments."""
+        sizes = self.conf_mat.sum(axis=-1)
+        assigned = 1 - self.conf_mat[..., -1].sum(axis=-1) / sizes.sum(axis=-1)
+        chance = 1 - assigned / np.count_nonzero(sizes, axis=-1)
+        beats: Bools = self.statistic("error_rate") + 2 * self.standard_error("error_rate") < chance
+        return beats
+
     def standard_error(self, criterion: str) -> Floats:
         """Give a statistic's standard error, as if each sample had been predicted once."""
         value, sizes = self.statistic(criterion), self.conf_mat.sum(axis=-1)

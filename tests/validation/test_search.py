@@ -77,6 +77,12 @@ def test_it_looks_past_the_default_range():
     assert cc.double_cross_validate(model, values, y, n_repeats=1).chosen.max() > 20
 
 
+def test_it_does_not_look_further_on_noise():
+    rng, y = np.random.default_rng(0), np.arange(90) % 3
+    counts = [cc.select_parameter(cc.KNN(), rng.normal(size=(90, 5)), y).values for _ in range(40)]
+    assert np.mean([len(values) > 10 for values in counts]) < 0.06
+
+
 def test_an_unsuitable_candidate_is_listed_and_the_rest_go_on():
     grid = {"row_treatment": ["log10", "savgol:15:2", "snv"]}
     selection = cc.Search(cc.PLSDA(), grid).fit(X - 1, Y).selection_
