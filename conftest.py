@@ -14,3 +14,8 @@ def close_figures():
     yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+def pytest_collection_modifyitems(items):
+    # The slowest tests go first, so that no worker is left with them at the end.
+    items.sort(key=lambda item: item.path.name != "test_manual.py")

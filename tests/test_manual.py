@@ -23,7 +23,14 @@ def example_files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page",
+    [
+        pytest.param(page, marks=[pytest.mark.slow] * (page.parent.name == "tasks"))
+        for page in PAGES
+    ],
+    ids=lambda page: page.name,
+)
 def test_examples_run(page, example_files, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(example_files, tmp_path / "files"))
     names = {}
@@ -51,6 +58,7 @@ def test_links_lead_somewhere(page):
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda path: path.name)
 def test_notebooks_are_stored_with_output_and_run(path, tmp_path):
     notebook = nbformat.read(path, as_version=4)
