@@ -5,7 +5,7 @@ from argparse import Namespace
 from chemclass.cli.output import check_outputs, noted, print_blocks, print_json, written
 from chemclass.io.model_file import load_model
 from chemclass.io.writing import check_table_path, export
-from chemclass.models.prediction_table import FAR, prediction_table
+from chemclass.models.prediction_table import FAR, prediction_table, with_unassigned_named
 from chemclass.models.protocol import as_model
 from chemclass.study.data import input_files, read_new_samples
 
@@ -34,6 +34,6 @@ def run(arguments: Namespace) -> None:
     if "beyond_q" in table:
         counts += f" Beyond the T² limit: {table['beyond_t2'].sum()}."
         counts += f" Beyond the Q limit: {table['beyond_q'].sum()}."
-    shown = table.fillna({"class": "not assigned"}).reset_index()
+    shown = with_unassigned_named(table).reset_index()
     text = "" if arguments.out else shown.to_string(index=False, float_format="{:.4g}".format)
     print_blocks(noted(notes), text, counts, written(arguments.out))

@@ -222,5 +222,5 @@ def _plain_column(column: Any) -> NDArray[Any]:
         cells = ("" if isinstance(item, float) else _cell(item) for item in column)
         return np.fromiter(cells, dtype=object, count=len(column))
     if column.dtype.kind == "O":
-        return np.asarray(column.astype(object).fillna(""))
+        return np.where(column.isna(), "", np.asarray(column, dtype=object))
     return np.asarray(column, dtype=np.float64 if column.dtype.kind in "iuf" else None)

@@ -67,3 +67,12 @@ def prediction_table(model: Any, X: Any, *, keep_far: bool = False) -> "pd.DataF
         columns |= {name: getattr(found, name) for name in ("t2", "q", "beyond_t2", "beyond_q")}
     ids = X.index if isinstance(X, pd.DataFrame) else range(1, len(codes) + 1)
     return pd.DataFrame(columns, index=pd.Index(ids, name="id"))
+
+
+def with_unassigned_named(table: "pd.DataFrame") -> "pd.DataFrame":
+    """Give a prediction table for display, with words where a sample has no class."""
+    labels = [
+        "not assigned" if gap else v
+        for v, gap in zip(table["class"], table["class"].isna(), strict=True)
+    ]
+    return table.assign(**{"class": np.array(labels, dtype=object)})

@@ -11,6 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import chemclass as cc
+from chemclass.cli import main
 from chemclass.models.catalog import estimators
 
 X, CODES = load_wine(return_X_y=True, as_frame=True)
@@ -56,6 +57,13 @@ def test_stored_files_predict_as_when_they_were_written(path):
     np.testing.assert_allclose(
         table[numbers].astype(float), expected[numbers].astype(float), atol=1e-9
     )
+
+
+def test_predicting_numbered_classes_gives_no_warning(tmp_path, capsys):
+    cc.save_model(cc.KNN().fit(X, CODES), tmp_path / "model")
+    X[::9].to_csv(tmp_path / "new.csv", index=False)
+    assert main(["predict", str(tmp_path / "model"), str(tmp_path / "new.csv")]) == 0
+    assert capsys.readouterr().err == ""
 
 
 def test_notes_stay_with_the_model(saved):

@@ -12,6 +12,7 @@ from chemclass.gui.forms import Form, button, file_button, notice, tabs
 from chemclass.gui.screen import Handler, Screen
 from chemclass.gui.wording import spelt
 from chemclass.io.wording import counted
+from chemclass.models.prediction_table import with_unassigned_named
 from chemclass.models.protocol import as_model
 from chemclass.parity.comparison import AGREES, DIFFERS
 from chemclass.parity.workspace import models_in
@@ -136,7 +137,7 @@ def _prediction(screen: Screen, prediction: Prediction) -> TagChild:
         tags.div(tags.h1(f"{counted(count, 'sample')} classified by {name}"), hint(summary)),
         [notice(note) for note in (*notes, statement) if note],
         tiles(figures),
-        cards.frame("Predictions", table.fillna({"class": "not assigned"})),
+        cards.frame("Predictions", with_unassigned_named(table)),
         samples.distances_view(cards, shown) if shown.diagnostics else None,
     ]
 
