@@ -25,10 +25,7 @@ def example_files(tmp_path_factory):
 
 @pytest.mark.parametrize(
     "page",
-    [
-        pytest.param(page, marks=[pytest.mark.slow] * (page.parent.name == "tasks"))
-        for page in PAGES
-    ],
+    [pytest.param(page, marks=[pytest.mark.slow] * (page.parent != ROOT)) for page in PAGES],
     ids=lambda page: page.name,
 )
 def test_examples_run(page, example_files, tmp_path, monkeypatch):
@@ -38,6 +35,7 @@ def test_examples_run(page, example_files, tmp_path, monkeypatch):
         assert EXAMPLES["run_block"](language, code, names), code
 
 
+@pytest.mark.slow
 def test_a_step_and_a_method_can_be_added_as_shown(tmp_path):
     # In a process of their own, so that their tags do not join this one's catalogue.
     text = (ROOT / "docs" / "architecture.md").read_text(encoding="utf-8")

@@ -218,6 +218,7 @@ TRAPS = [
 @pytest.mark.parametrize(
     ("kind", "n_classes"), [("cent", 3), ("auto", 2), ("rang", 2), ("none", 3)]
 )
+@pytest.mark.slow
 def test_traps(name, kind, n_classes):
     X, codes, depth = trap(name, n_classes)
     # A condition number of 1e6 leaves any algorithm in double precision near 1e-9.

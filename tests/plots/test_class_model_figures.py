@@ -17,6 +17,7 @@ def points(ax):
 
 
 @pytest.mark.parametrize("alpha", [None, 0.05])
+@pytest.mark.slow
 def test_simca_accepts_the_points_within_the_drawn_edge(alpha):
     model = SIMCA(alpha=alpha).fit(X, Y)
     panels = model.plot_acceptance(X, Y, Figure())

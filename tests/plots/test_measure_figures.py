@@ -52,6 +52,7 @@ FIGURES = {
         ("roc", list(range(11))),
     ],
 )
+@pytest.mark.slow
 def test_nothing_overlaps_or_is_cut_off(name, classes):
     axes = np.ravel(FIGURES[name](*results(classes), None))
     figure = axes[0].figure

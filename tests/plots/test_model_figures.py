@@ -63,6 +63,7 @@ FIGURES = {
         *itertools.product(["profiles", "jackknife"], ["wide"]),
     ],
 )
+@pytest.mark.slow
 def test_nothing_overlaps_or_is_cut_off(name, case):
     figure = Figure()
     axes = np.ravel(FIGURES[name](study(case), figure))

@@ -64,6 +64,7 @@ def nudged(value, rng):
         ("drawn_backprop_max", "model", ("initial_W",)),
     ],
 )
+@pytest.mark.slow
 def test_one_changed_number_fails(name, struct, beside):
     workspace, rng = recorded(name, struct, *beside), np.random.default_rng(0)
     assert tb.parity(workspace).passed

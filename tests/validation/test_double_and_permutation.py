@@ -109,6 +109,7 @@ def noise(seed):
     ],
     ids=repr,
 )
+@pytest.mark.slow
 def test_p_values_are_uniform_on_noise(options):
     tests = [
         cc.permutation_test(X=X, y=y, n_permutations=19, random_state=seed, **options)
@@ -125,6 +126,7 @@ def test_p_values_are_uniform_on_noise(options):
 
 @pytest.mark.parametrize("criterion", STATISTICS)
 @pytest.mark.parametrize("scaling", ["auto", "none"])
+@pytest.mark.slow
 def test_double_validation_averages_chance_on_noise(scaling, criterion):
     model, options = (
         cc.PLSDA(scaling=scaling, assignment="max"),
