@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from htmltools import Tag, TagList, tags
-from shiny import App, Inputs, reactive, render, ui
+from shiny import App, Inputs, Outputs, Session, reactive, render, ui
 
 from chemclass.gui.forms import button, contained, notice, tabs
 from chemclass.gui.pages import data, explore, model, predict, results
@@ -16,11 +16,14 @@ from chemclass.study import uploads
 
 PAGES = {"Data": data, "Explore": explore, "Model": model, "Results": results, "Predict": predict}
 _HERE = Path(__file__).parent
+_TICK = 0.2  # Seconds between looks at a running job.
 
 
 def make_app(screen: Screen) -> App:
     """Give the Shiny application. All its windows show the same work."""
     bench, changes = screen.bench, reactive.value(0)
+    # Shiny runs effects and windows side by side, and a layout reads the work in another thread.
+    turn = asyncio.Lock()
 
     def advance(wait: float) -> None:
         latest = bench.shown
@@ -30,48 +33,50 @@ def make_app(screen: Screen) -> App:
         with reactive.isolate():
             changes.set(changes() + 1)
 
-    ticks, timers = reactive.value(0), list[asyncio.Task[None]]()
+    def server(input: Inputs, output: Outputs, session: Session) -> None:
+        with reactive.isolate():
+            seen = reactive.value(changes())
 
-    async def tick() -> None:
-        await asyncio.sleep(0.2)
-        async with reactive.lock():
-            timers.clear()
+        def catch_up() -> None:
             with reactive.isolate():
-                ticks.set(ticks() + 1)
-            await reactive.flush()
+                seen.set(changes())
 
-    def again_soon() -> None:
-        """Shiny's own timer prints a traceback if an event overtakes it."""
-        ticks()
-        if not timers:
-            timers.append(asyncio.create_task(tick()))
+        @reactive.effect
+        def _follow() -> None:
+            changes()
+            # The browser rejects a change to an output that is still being laid out.
+            session.run_once_when_idle(catch_up)
 
-    def server(input: Inputs) -> None:
         @reactive.effect
         @reactive.event(input.event)
-        def _act() -> None:
-            screen.handle(str(input.event()["id"]), input.event().get("value"))
-            advance(wait=0.1)  # A quick job then needs no progress bar.
+        async def _act() -> None:
+            async with turn:
+                screen.handle(str(input.event()["id"]), input.event().get("value"))
+                advance(wait=0.1)  # A quick job then needs no progress bar.
+            catch_up()  # At once, so that the next event meets the handlers of the new layout.
 
         @reactive.effect
-        def _watch() -> None:
-            changes()
-            if not all(job.is_alive() for job in bench.jobs.values()):
-                advance(wait=0)
-            if bench.jobs:
-                again_soon()
+        async def _watch() -> None:
+            seen()
+            async with turn:
+                if not all(job.is_alive() for job in bench.jobs.values()):
+                    advance(wait=0)
+                if bench.jobs:
+                    reactive.invalidate_later(_TICK)
 
         @render.ui
         async def page() -> TagList:
-            changes()
-            return await asyncio.to_thread(layout, screen)
+            seen()
+            async with turn:
+                return await asyncio.to_thread(layout, screen)
 
         @render.ui
-        def progress() -> TagList:
-            changes()
-            if bench.jobs:
-                again_soon()
-            return TagList(*(_progress(screen, topic) for topic in bench.jobs))
+        async def progress() -> TagList:
+            seen()
+            async with turn:
+                if bench.jobs:
+                    reactive.invalidate_later(_TICK)
+                return TagList(*(_progress(screen, topic) for topic in bench.jobs))
 
     frame = tags.div(id="page", class_="live", data_too_much=uploads.TOO_MUCH)
     frame.attrs.update(data_bytes=uploads.MAX_BYTES, data_files=uploads.MAX_FILES)

@@ -22,15 +22,21 @@ class Server(NamedTuple):
 
 @pytest.fixture
 def start_server(tmp_path):
-    """Run `chemclass gui` as a user does, with a folder of its own for temporary files."""
+    """Run `chemclass gui` as a user does, with a folder of its own for temporary files.
+
+    Afterwards, it must have printed no warning and no traceback.
+    """
+    console = tmp_path / "errors.txt"
+    console.touch()
 
     def start(*words):
         temporary = tmp_path / "temporary"
         temporary.mkdir()
         command = [sys.executable, "-m", "chemclass", "gui", "--no-browser", *map(str, words)]
         places = {"TMPDIR": str(temporary), "PYTHONPATH": str(Path(chemclass.__file__).parents[1])}
+        errors = running.enter_context(console.open("w"))
         process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, text=True, env=os.environ | places
+            command, stdout=subprocess.PIPE, stderr=errors, text=True, env=os.environ | places
         )
         running.enter_context(process)
         running.callback(process.terminate)
@@ -38,6 +44,7 @@ def start_server(tmp_path):
 
     with ExitStack() as running:
         yield start
+    assert not console.read_text()
 
 
 @pytest.fixture

@@ -200,6 +200,20 @@ def test_leaving_out_with_the_mouse_and_cancelling(visit, oils, tmp_path):
     assert user.matrix() == matrix
 
 
+def test_a_second_window_follows_the_first(visit, oils, browser):
+    user = visit(oils)
+    other = User(browser.new_page())
+    other.page.goto(user.page.url)
+    other.wait()
+    user.click("Origin")
+    user.click("Build a model")
+    other.sees("Fit and validate")
+    other.click("Fit and validate")
+    user.sees("Non-error rate (NER)")
+    assert user.matrix() == other.matrix()
+    other.page.close()
+
+
 def test_the_sediments_give_matlabs_results(visit, real_data):
     matlab = json.loads((real_data / "expected.json").read_text())["sediment"]
     user = visit()
