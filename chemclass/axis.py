@@ -195,7 +195,8 @@ def stretch_starts(positions: NDArray[np.float64]) -> list[int]:
     windows = np.sort(sliding_window_view(padded, _NEIGHBOURS), axis=1)
     low, high = windows[:, 1], windows[:, -3]
     usual = 2.5 * high + 4 * (high - low)
-    long = lengths > np.maximum(usual[: len(steps)], usual[_NEIGHBOURS + 1 :])
+    before, after = usual[: len(steps)], usual[_NEIGHBOURS + 1 :]
+    long = lengths > np.maximum(before, after)
     if len(steps) <= _NEIGHBOURS:  # The mirrored neighbours then include the step itself.
         long |= lengths > 10 * np.median(lengths)
     return [0, *(np.flatnonzero(turns | long) + 1).tolist()]

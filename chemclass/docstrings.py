@@ -3,9 +3,7 @@
 import re
 import textwrap
 from collections.abc import Callable
-from typing import TypeVar
 
-Documented = TypeVar("Documented")
 #: Entries that every `documented` docstring may use.
 SHARED = {
     "scaling": """
@@ -73,7 +71,7 @@ SHARED = {
 }
 
 
-def documented(**entries: str) -> Callable[[Documented], Documented]:
+def documented[Documented](**entries: str) -> Callable[[Documented], Documented]:
     """Fill each docstring line that holds only `{name}` with that entry, or the shared one."""
     entries = SHARED | entries
 

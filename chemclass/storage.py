@@ -5,15 +5,14 @@ from collections.abc import Callable, Iterator
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
-Kind = TypeVar("Kind", bound=type)
 #: Only these classes can be named by a file.
 TAGS: dict[str, type] = {}
 _ATTRIBUTES: dict[type, dict[str, str]] = {}
 
 
-def stored(tag: str | None, keys: str = "", **renamed: str) -> Callable[[Kind], Kind]:
+def stored[Kind: type](tag: str | None, keys: str = "", **renamed: str) -> Callable[[Kind], Kind]:
     """Register a class under `tag`, or with None a base class, and name its state in the file.
 
     A key is that of a data class's field, or with "_" after it of an estimator's attribute. Tags
@@ -43,7 +42,7 @@ def package_items(package: ModuleType) -> Iterator[tuple[str, Any]]:
             yield name, item
 
 
-def tagged(package: ModuleType, base: Kind) -> dict[str, Kind]:
+def tagged[Kind: type](package: ModuleType, base: Kind) -> dict[str, Kind]:
     """Give the registered subclasses of `base`, once each file of the package has added its own."""
     list(package_items(package))
     found: dict[str, Any] = {tag: kind for tag, kind in TAGS.items() if issubclass(kind, base)}

@@ -33,7 +33,7 @@ class Kernel:
         if self.name == "rbf":
             # A common offset would cancel badly in the squared distances.
             X, Y = X - Y[0], Y - Y[0]
-        products = X @ Y.T
+        products: Floats = X @ Y.T
         if self.name == "rbf":
             products *= 2
             products -= np.vecdot(X, X)[:, None]
@@ -61,12 +61,14 @@ class Machines:
     @cached_property
     def weights(self) -> Floats:
         """Of a linear kernel: machines × variables, for rows divided by the kernel's scale."""
-        return self.coefficients @ self.vectors / self.kernel.scale
+        weights: Floats = self.coefficients @ self.vectors / self.kernel.scale
+        return weights
 
     def margins(self, X: Floats) -> Floats:
         """Give machines × rows: positive on the members' side, and ±1 on the margin."""
         if self.kernel.name == "linear":
-            return self.weights @ X.T / self.kernel.scale + self.bias[:, None]
+            margins: Floats = self.weights @ X.T / self.kernel.scale + self.bias[:, None]
+            return margins
         parts = [
             self.coefficients @ self.kernel.table(X[rows], self.vectors).T
             for rows in pieces(len(X), len(self.vectors), _BLOCK)

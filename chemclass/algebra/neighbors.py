@@ -30,7 +30,8 @@ class Neighbors(NamedTuple):
         """Drop each query's own row, or its last neighbour if copies crowded that row out."""
         dropped = self.rows == own[:, None]
         dropped[:, -1] |= ~dropped.any(axis=1)
-        return Neighbors(*(table[~dropped].reshape(len(own), -1) for table in self))
+        kept, shape = ~dropped, (len(own), -1)
+        return Neighbors(self.rows[kept].reshape(shape), self.distances[kept].reshape(shape))
 
 
 def nearest(queries: Floats, rows: Floats, metric: Metric, k: int) -> Neighbors:

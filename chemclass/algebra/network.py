@@ -49,7 +49,7 @@ def _with_ones(X: Floats) -> Floats:
 
 
 def _forward(X: Floats, weights: Sequence[Floats]) -> tuple[list[Floats], list[Floats]]:
-    signals, sums = [X], []
+    signals, sums = [X], list[Floats]()
     for W in weights:
         sums.append(signals[-1] @ W)
         signals.append(expit(sums[-1]))

@@ -19,15 +19,18 @@ class Projection:
 
     @cached_property
     def t2(self) -> Floats:
-        return self.scores**2 @ (1 / self.variances)
+        t2: Floats = self.scores**2 @ (1 / self.variances)
+        return t2
 
     @cached_property
     def t2_contributions(self) -> Floats:
-        return (self.scores / np.sqrt(self.variances)) @ self.loadings.T
+        contributions: Floats = (self.scores / np.sqrt(self.variances)) @ self.loadings.T
+        return contributions
 
     @cached_property
     def q_contributions(self) -> Floats:
-        return self.scaled - self.scores @ self.loadings.T
+        residuals: Floats = self.scaled - self.scores @ self.loadings.T
+        return residuals
 
     @cached_property
     def q(self) -> Floats:

@@ -29,7 +29,8 @@ def ridge_lda(means: Floats, within: Floats, ridges: Sequence[float]) -> tuple[F
         factor = cho_factor(ridged.T, lower=True, check_finite=False)
         slope[:] = cho_solve(factor, means.T, check_finite=False).T
     slopes *= ratio_or_zero(1.0, np.vecdot(slopes, means).mean(axis=1))[:, None, None]
-    return slopes, -np.vecdot(slopes, centre + means / 2)
+    halfway = centre + means / 2
+    return slopes, -np.vecdot(slopes, halfway)
 
 
 def screened_lda(
@@ -83,7 +84,7 @@ class KernelDiscriminant:
         self._weights = (len(codes) / len(sizes) / sizes)[codes]
         self._member = one_hot(codes, len(sizes)) * self._weights
         self._all = self._sums(np.s_[:])
-        self._variance = np.trace(self._all.products) / len(codes)
+        self._variance = float(np.trace(self._all.products)) / len(codes)
 
     def held_out_scores(self, folds: Sequence[Fold], ridges: Sequence[float]) -> Floats:
         """Give the class scores (ridges, classes, held-out rows), with the rows fold after fold."""
@@ -103,7 +104,8 @@ class KernelDiscriminant:
 
     def _sums(self, rows: Ints | slice) -> _Sums:
         features, member = self._features[rows], self._member[:, rows]
-        weighted = features * np.sqrt(self._weights[rows, None])
+        roots = np.sqrt(self._weights[rows])
+        weighted = features * roots[:, None]
         return _Sums(weighted.T @ weighted, member @ features, member.sum(axis=1))
 
     def _solved(self, sums: _Sums, ridges: Sequence[float]) -> tuple[Floats, Floats]:

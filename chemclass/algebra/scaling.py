@@ -102,10 +102,16 @@ def robust_centre(X: Floats) -> Floats:
     """Give a value near each column's middle that no single row can move far."""
     a, b, c, d, e = (X[i * (len(X) - 1) // 4] for i in range(5))
     # The median of these five, which sorting would take ten times as long to find.
-    f = np.maximum(np.minimum(a, b), np.minimum(c, d))
-    g = np.minimum(np.maximum(a, b), np.maximum(c, d))
-    middle: Floats = np.maximum(np.minimum(f, g), np.minimum(np.maximum(f, g), e))
+    (a, b), (c, d) = _in_order(a, b), _in_order(c, d)
+    f, g = np.maximum(a, c), np.minimum(b, d)
+    low, high = _in_order(f, g)
+    capped = np.minimum(high, e)
+    middle: Floats = np.maximum(low, capped)
     return middle
+
+
+def _in_order(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+    return np.minimum(a, b), np.maximum(a, b)
 
 
 def scale_folds(

@@ -88,7 +88,8 @@ def bayes_thresholds(curves: NormalCurves) -> Floats:
     peak = np.maximum(member, other).max(axis=0)
     difference = np.abs(np.exp(member - peak) - np.exp(other - peak))
     position = np.where(regular, (below + (difference[1] < difference[0])) / GRID_STEPS, 0.5)
-    return curves.other_mean + position * gap
+    crossings: Floats = curves.other_mean + position * gap
+    return crossings
 
 
 def youden_thresholds(responses: Floats, member: Bools) -> Floats:

@@ -56,9 +56,9 @@ class Tree:
             np.maximum.at(below, nodes[left], values[left])
             np.maximum.at(above, nodes[~left], -values[~left])
         cut, splits = np.full(size, np.nan), variable >= 0
-        cut[splits] = np.maximum(
-            (below[splits] - above[splits]) / 2, np.nextafter(below[splits], np.inf)
-        )
+        middle = (below[splits] - above[splits]) / 2
+        least = np.nextafter(below[splits], np.inf)
+        cut[splits] = np.maximum(middle, least)
         return replace(tree, cut=cut, counts=counts)
 
     @property
@@ -102,7 +102,8 @@ class Tree:
         errors = self.masses.sum(axis=1) - self.masses.max(axis=1)
         gains, prices = np.zeros((2, len(errors)))
         nodes = np.flatnonzero(splits)
-        gains[nodes] = errors[nodes] - errors[nodes + 1] - errors[self.right[nodes]]
+        left, right = errors[nodes + 1], errors[self.right[nodes]]
+        gains[nodes] = errors[nodes] - left - right
         # Breiman's weakest link: the branch that saves the fewest errors for each of its splits.
         while len(nodes := np.flatnonzero(splits)):
             last = np.searchsorted(nodes, ends[nodes])

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from chemclass.errors import Message
 from chemclass.study.predicting import Predicting
 from chemclass.study.workbench import Workbench
 
-Value = TypeVar("Value")
 Handler = Callable[[Any], object]
 _REMEMBERED = 24
 
@@ -63,7 +62,7 @@ class Screen:
         wanted = (self.choices.get(name), default, *list(options)[:1])
         return next((value for value in wanted if value in options), None)
 
-    def remembered(self, function: Callable[..., Value], *arguments: Any) -> Value:
+    def remembered[Value](self, function: Callable[..., Value], *arguments: Any) -> Value:
         """Give a call's result, which is kept while the layouts go on asking for it."""
         key = _key((function, arguments))
         # The arguments are kept too, so that no other object can take over their identity.

@@ -81,7 +81,9 @@ def _last_digit(positions: Floats) -> float:
 def _is_steady(positions: Floats) -> bool:
     """Tell a spectrum's axis from a list of peaks, between which nothing was measured."""
     steps = np.abs(np.diff(positions))
-    slack = np.maximum(0.1 * steps[1:], np.minimum(1.01 * _last_digit(positions), steps[1:] / 2))
+    later = steps[1:]
+    rounding = np.minimum(1.01 * _last_digit(positions), later / 2)
+    slack = np.maximum(0.1 * later, rounding)
     return bool((np.abs(np.diff(steps)) <= slack).mean() >= 0.9)
 
 

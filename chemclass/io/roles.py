@@ -278,7 +278,7 @@ class Roles:
         per_class = len(sizes) / self.n_classes
         nested = self.n_classes > 1 and len(set(texts)) == len(sizes)
         if self.has_text[column] and nested:
-            return per_class >= 3 or sizes.max() <= 3
+            return bool(per_class >= 3 or sizes.max() <= 3)
         small = sizes.max() <= per_class or (nested and per_class >= 3)
         return bool(small and 2 * np.count_nonzero(sizes > 1) > len(sizes) and np.ptp(sizes) <= 1)
 

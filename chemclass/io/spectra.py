@@ -97,7 +97,8 @@ def grid_spectrum(grid: Grid, title: str = "") -> tuple[Spectra, NDArray[np.intp
     above = [grid.row(i) for i in range(start)]
     above[-1:] = [[row[j] for j in columns] for row in above[-1:]]
     units = _units(list(map("\t".join, above)))
-    text = next((grid.row(start + i)[columns[1]] for i in np.flatnonzero(np.isinf(values))), "")
+    unread = start + np.flatnonzero(np.isinf(values))
+    text = grid.row(int(unread[0]))[columns[1]] if len(unread) else ""
     return Spectra(axis, values[np.newaxis], *units, text), grid.rows[start:stop]
 
 

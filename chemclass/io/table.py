@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import cache, cached_property, lru_cache
 from math import isfinite
-from typing import TypeVar
 from unicodedata import normalize
 
 import numpy as np
@@ -21,7 +20,6 @@ from chemclass.io.wording import counted, listed, quoted
 
 Name = str | int
 Names = Name | Iterable[Name]
-T = TypeVar("T")
 
 
 def class_elsewhere(argument: str) -> Message:
@@ -131,7 +129,7 @@ class Table:
         """Keep some samples."""
         kept = rows.tolist()
 
-        def cut(cells: Sequence[T]) -> list[T]:
+        def cut[T](cells: Sequence[T]) -> list[T]:
             return [cells[i] for i in kept] if cells else []
 
         text = cache(lambda column: cut(self.text(column)))

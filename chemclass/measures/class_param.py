@@ -285,7 +285,9 @@ class ClassParam(ClassRates, Printed):
 
     def _against_rest(self, chosen: slice, label: object) -> "ClassParam":
         tp, fn, fp, tn = (counts[chosen].sum() for counts in (self.tp, self.fn, self.fp, self.tn))
-        return ClassParam(label_array([label, f"not {label}"]), [[tp, fn, 0], [fp, tn, 0]])
+        return ClassParam(
+            label_array([label, f"not {label}"]), np.array([[tp, fn, 0], [fp, tn, 0]])
+        )
 
     def binary(self, positive: object) -> tables.TwoClassSummary:
         """Give the measures of one class against all the others.

@@ -17,7 +17,9 @@ _PIECE = 1 << 15
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> NDArray[np.float64]:
     """Divide, giving NaN at 0/0 without a warning."""
     with np.errstate(invalid="ignore", divide="ignore"):
-        quotient: NDArray[np.float64] = np.true_divide(numerator, denominator)
+        quotient: NDArray[np.float64] = np.true_divide(
+            np.asarray(numerator), np.asarray(denominator)
+        )
     return quotient
 
 

@@ -162,7 +162,8 @@ def decode_labels(classes: ArrayLike, codes: ArrayLike) -> NDArray[np.object_]:
     ['oak', None]
     """
     labels = np.array([*label_vector(classes, "classes").tolist(), None], dtype=object)
-    return labels.take(np.asarray(codes, dtype=np.intp))
+    decoded: NDArray[np.object_] = labels.take(np.asarray(codes, dtype=np.intp))
+    return decoded
 
 
 def class_list(classes: ArrayLike) -> NDArray[Any]:

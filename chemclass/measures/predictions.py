@@ -100,7 +100,8 @@ def _merge_missing(
     if len(levels) <= MAX_CLASSES or levels.dtype != object:
         return levels, codes
     known = np.array([not is_missing(label) for label in levels])
-    return np.array([None, *levels[known]], dtype=object), (known.cumsum() * known)[codes]
+    kept, places = [None, *levels[known]], known.cumsum() * known
+    return np.array(kept, dtype=object), places[codes]
 
 
 def _sorted(labels: list[Any], *names: str) -> list[Any]:

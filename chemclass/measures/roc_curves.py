@@ -155,7 +155,7 @@ class Roc(Printed):
         """Give the samples in a class and outside it, and the effect of those that are both."""
         member, ids = self._true_codes == g, self._samples
         if ids is None:
-            return member.sum(), (~member).sum(), 1.0
+            return int(member.sum()), int((~member).sum()), 1.0
         pairing = pairing_factor(self._placements(g), member.astype(np.intp), ids)
         return len(np.unique(ids[member])), len(np.unique(ids[~member])), pairing
 

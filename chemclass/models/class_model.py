@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 
     from chemclass.plots.style import AxesArray, AxesLike, AxLike
 
-Space = TypeVar("Space", Subspace, Density)
 DEFAULT_ALPHA = 0.05
 UNNAMED = "target"
 # Limits come from 20 folds up to 50 samples, 10 folds at 100, and 5 from 200 on.
@@ -42,7 +41,7 @@ def target_and_rest(target: Any) -> NDArray[Any]:
 
 
 @stored(None, "class_models thresholds")
-class ClassModel(Classifier, Generic[Space]):
+class ClassModel[Space: (Subspace, Density)](Classifier):
     """Base of the class models. A subclass supplies `_learn_class`.
 
     `class_models_` holds a model for each class, or for the target alone. Then `classes_` are the

@@ -218,7 +218,7 @@ class PLSDA(
         found = n * shift if shift.any() else ratio_or_zero(totals, self.normal_curves_[0])
         sizes: Ints = np.rint(found).astype(np.intp)
         # A class whose responses are all 0 gets the rows that are left.
-        return np.where(sizes > 0, sizes, (n - sizes.sum()) // max(1, np.sum(sizes <= 0)))
+        return np.where(sizes > 0, sizes, (n - sizes.sum()) // max(1, int(np.sum(sizes <= 0))))
 
     @cached_property
     def _discriminant_(self) -> Discriminant:

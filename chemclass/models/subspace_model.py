@@ -90,7 +90,7 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
     def _held_out_parts(self, counts: Ints, train: Floats, held_out: Floats) -> Floats:
         """Give T² and Q on a model of `train`, which has as many components as it can take."""
         preprocessing, scaled = self._new_preprocessing(train)
-        pca = Pca.learn(scaled, counts.max())
+        pca = Pca.learn(scaled, int(counts.max()))
         if not pca.rank:
             raise RankError("The training rows are all alike.")
         unweighted = np.ones((2, len(counts)))
@@ -129,7 +129,8 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
         counts = np.array([count for count in values if count <= most])
         if not len(counts):
             raise RankError.for_components(values[0], most, subject)
-        weights = np.array([(1 / t2_limit(len(members), a), 0.0) for a in counts]).T
+        pairs = [(1 / t2_limit(len(members), a), 0.0) for a in counts.tolist()]
+        weights = np.array(pairs).T
         space = self._with_distance(Subspace(preprocessing, pca, counts, weights))
         nearest = self.assignment == "nearest" and self.target is None and not member.all()
         if alpha is None and not nearest:
@@ -150,7 +151,8 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
         """Measure each distance by its own class's limit, or its border."""
         margins = super()._preference(responses)
         on_one_scale = self.class_models_[0].borders is not None
-        return margins if on_one_scale else margins / np.abs(self.thresholds_[:, None])
+        limits = np.abs(self.thresholds_)
+        return margins if on_one_scale else margins / limits[:, None]
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         super()._learn(X, codes, groups)

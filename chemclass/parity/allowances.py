@@ -52,7 +52,8 @@ def _column_signs(ours: Any, theirs: Any, n_rows: int) -> Floats | None:
     if not np.size(ours) or np.size(ours) != np.size(theirs):
         return None
     products = np.reshape(ours, (n_rows, -1)) * np.reshape(theirs, (n_rows, -1))
-    return np.where(products.sum(axis=0) < 0, -1.0, 1.0)
+    signs: Floats = np.where(products.sum(axis=0) < 0, -1.0, 1.0)
+    return signs
 
 
 def _signs(ours: Fields, theirs: Fields) -> Floats | None:
@@ -165,7 +166,7 @@ def _flipped(a: Array, signs: Floats | None) -> Array:
 
 def _past_rank(selection: Fields) -> Bools:
     names = selection.keys() & {"er", "ner", "not_ass", "sensitivity", "specificity"}
-    blank = np.isnan([np.ravel(selection[name]) for name in names]).all(axis=0)
+    blank = np.isnan(np.array([np.ravel(selection[name]) for name in names])).all(axis=0)
     return np.logical_and.accumulate(np.ravel(blank)[::-1])[::-1]
 
 

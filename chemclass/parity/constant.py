@@ -19,4 +19,5 @@ def divides_by_constant(model: Struct) -> bool:
     sds = np.ravel(param.s)[np.ravel(param.m) == np.ravel(param.M)]
     if "smoot" in settings:  # The kernels' widths follow the sds under any scaling.
         return bool(sds.size)
-    return param.get("pret_type", param.get("preprocess_columns")) in ("auto", "scal") and sds.any()
+    scaling = param.get("pret_type", param.get("preprocess_columns"))
+    return scaling in ("auto", "scal") and bool(sds.any())

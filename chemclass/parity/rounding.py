@@ -76,7 +76,7 @@ class _Spread:
     def is_plainly_wrong(self) -> bool:
         """Most of a continuous field differs and stays put, so no more trials could excuse it."""
         is_continuous = self.name in ("yc", "D", "Thot", "distance")
-        return is_continuous and self.where.mean() > 0.5 and not self.has_moved.any()
+        return is_continuous and bool(self.where.mean() > 0.5) and not self.has_moved.any()
 
     @property
     def is_reached(self) -> Bools:

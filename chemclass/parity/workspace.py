@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import product
 from os import PathLike
 from os.path import commonprefix
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -32,7 +32,6 @@ class Named(NamedTuple):
     value: Any
 
 
-Placed = TypeVar("Placed", Found, Named)
 _ABSENT = Named("", None)
 
 
@@ -185,7 +184,7 @@ def models_in(path: str | PathLike[str]) -> dict[str, Struct]:
     return {model.path: model.struct for model in space.models() if "class_calc" in model.struct}
 
 
-def _nearest(items: Iterable[Placed], path: str) -> list[Placed]:
+def _nearest[Placed: (Found, Named)](items: Iterable[Placed], path: str) -> list[Placed]:
     # These are paths of variables, not of files, so comparing characters is meant.
     return sorted(items, key=lambda item: -len(commonprefix([item.path, path])))  # noqa: RUF071
 

@@ -3,7 +3,7 @@
 import math
 import textwrap
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,9 +12,9 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-AxesArray: TypeAlias = NDArray[Any]
-AxLike: TypeAlias = "Axes | Figure | None"
-AxesLike: TypeAlias = "AxLike | Sequence[Axes] | AxesArray"
+type AxesArray = NDArray[Any]
+type AxLike = Axes | Figure | None
+type AxesLike = AxLike | Sequence[Axes] | AxesArray
 
 # Okabe and Ito's colour-blind-safe colours without their faint yellow, then Tol's muted ones.
 CLASS_COLORS = (

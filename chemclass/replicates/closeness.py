@@ -42,7 +42,8 @@ def compare(
     counted, n_rivals = counted[usable], counted[usable].sum(axis=1)
     needed, at = np.unique(np.column_stack([rows, mates, rivals])[usable], return_inverse=True)
     step = -(-table.shape[1] // MOST_VARIABLES)
-    values = np.asarray(table[:, ::step][needed], dtype=float)
+    sampled = table[:, ::step]
+    values = np.asarray(sampled[needed], dtype=float)
     for by_row in (False, True)[: 1 + (table.shape[1] >= _LEAST_SPECTRUM)]:
         scaled = _standardised(_standardised(values.T).T if by_row else values)
         differences = scaled[at[:, 1:]] - scaled[at[:, :1]]

@@ -41,13 +41,15 @@ def sample_names(X: Any) -> tuple[str, ...] | None:
 def _numbered(keys: Iterable[Hashable]) -> Ints:
     """Give each row the number of the first row with its key; an empty key is like no other."""
     first: dict[Hashable, int] = {}
-    return np.array([first.setdefault(key or row, row) for row, key in enumerate(keys)])
+    numbers = [first.setdefault(key or row, row) for row, key in enumerate(keys)]
+    return np.array(numbers)
 
 
 def _within_classes(groups: Ints, codes: Ints) -> Ints:
     keys = groups * (codes.max() + 1) + codes
     _, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
-    return first[inverse]
+    numbers: Ints = first[inverse]
+    return numbers
 
 
 def _per_class(groups: Ints, codes: Ints) -> Ints:

@@ -27,7 +27,8 @@ def problem_table(evaluation: Evaluation, X: Any) -> Summary:
         np.bincount(rows, weights).astype(int) for weights in (None, wrong, refused)
     )
     found = np.flatnonzero(times_wrong + times_refused)
-    found = found[np.lexsort(-np.stack([times_refused, times_wrong])[:, found] / times[found])]
+    shares = np.stack([times_refused, times_wrong])[:, found] / times[found]
+    found = found[np.lexsort(-shares)]
 
     def outcome(texts: Iterable[str], row: int) -> str:
         counts = Counter(texts)
@@ -41,14 +42,11 @@ def problem_table(evaluation: Evaluation, X: Any) -> Summary:
     table = []
     for row, name in zip(found.tolist(), _names(X, found[:MOST_LISTED]), strict=False):
         own = np.flatnonzero(rows == row)
-        table.append(
-            [
-                name,
-                str(evaluation.classes[evaluation.true_codes[own[0]]]),
-                outcome(map(str, evaluation.classes[assigned[own[wrong[own]]]]), row),
-                outcome(map(acceptors, own[refused[own]]), row),
-            ]
-        )
+        mistaken, unassigned = own[wrong[own]], own[refused[own]]
+        taken_for = evaluation.classes[assigned[mistaken]]
+        code = evaluation.true_codes[own[0]]
+        truth, errors = str(evaluation.classes[code]), outcome(map(str, taken_for), row)
+        table.append([name, truth, errors, outcome(map(acceptors, unassigned), row)])
     often = " at least once" * bool(times.max() > 1)
     return Summary(
         f"{heading(evaluation)}: of {np.count_nonzero(times)} rows, "

@@ -68,11 +68,9 @@ class SavitzkyGolay(AxisStep):
         # Products with a banded matrix run on BLAS, several times faster than a convolution.
         for start in range(half, width - half, _BAND):
             count = min(_BAND, width - half - start)
-            np.matmul(
-                X[:, start - half : start + count + half],
-                band[: count + 2 * half, :count],
-                out=filtered[:, start : start + count],
-            )
+            reach = X[:, start - half : start + count + half]
+            weights, out = band[: count + 2 * half, :count], filtered[:, start : start + count]
+            np.matmul(reach, weights, out=out)
         filtered[:, :half] = X[:, : self.window] @ fit @ values[:, :half]
         filtered[:, width - half :] = X[:, -self.window :] @ fit @ values[:, half + 1 :]
         return filtered

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -17,7 +17,6 @@ from chemclass.toolbox.structs import Struct
 
 COLUMN_TYPES = ("none", "cent", "scal", "auto", "rang")
 ROW_TYPES = ("none", "snv", "msc", "der1", "der2")
-Result = TypeVar("Result")
 
 
 def matrix(X: Any, n_variables: int | None = None, name: str = "X") -> Floats:
@@ -159,7 +158,7 @@ def positional_names(routine: Callable[..., Any]) -> list[str]:
     return [name for name, p in parameters.items() if p.kind is p.POSITIONAL_OR_KEYWORD]
 
 
-def both_forms(routine: Callable[..., Result]) -> Callable[..., Result]:
+def both_forms[Result](routine: Callable[..., Result]) -> Callable[..., Result]:
     """Let `preprocess_rows, preprocess_columns` stand in the place of `pret_type`.
 
     The routine receives either as a checked `Pretreatment`.

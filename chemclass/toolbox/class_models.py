@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -36,8 +36,6 @@ from chemclass.toolbox.stored import (
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, Validated, validate
 from chemclass.validation.grid import Grid
-
-Estimator = TypeVar("Estimator", bound=ClassModel[Any])
 
 
 def takes_target(routine: Callable[..., Struct]) -> Callable[..., Struct]:
@@ -194,7 +192,9 @@ def stored_target(model: Struct, kind: str) -> Any:
     return str(names[number - 1])
 
 
-def with_class_model(fitted: Estimator, model: Struct, space: Any, threshold: float) -> Estimator:
+def with_class_model[Estimator: ClassModel[Any]](
+    fitted: Estimator, model: Struct, space: Any, threshold: float
+) -> Estimator:
     """Make an estimator, whose target is set, hold one class's model."""
     settings, columns = model.settings, space.preprocessing.columns
     fitted.set_params(scaling=columns.kind, row_treatment=settings.get("preprocess_rows", "none"))

@@ -12,7 +12,6 @@ from chemclass.models.predictions import Decision
 from chemclass.toolbox.arguments import Classes, assigned_fields, numbered, training_set
 from chemclass.toolbox.measures import calc_class_param
 from chemclass.toolbox.stored import (
-    Estimator,
     restored,
     settings_of,
     stored_classes,
@@ -59,7 +58,7 @@ def stored_training_set(model: Struct) -> tuple[Floats, Classes]:
     return training_set(settings.raw_data, np.ravel(settings["class"]))
 
 
-def refitted(native: Estimator, model: Struct) -> Estimator:
+def refitted[Estimator: Classifier](native: Estimator, model: Struct) -> Estimator:
     """Fit an estimator to the samples in a model struct, for a method that stores nothing else."""
     X, classes = stored_training_set(model)
     native.fit(X, classes.numbers, NO_GROUPS)

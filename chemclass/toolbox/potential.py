@@ -1,6 +1,6 @@
 """Potential functions: fit, predict, validate and select."""
 
-from typing import Any, TypeVar, Unpack, cast
+from typing import Any, Unpack, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,8 +26,6 @@ from chemclass.toolbox.pretreatment import param_struct, stored_preprocessing, v
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws
 from chemclass.validation.grid import Grid
-
-Estimator = TypeVar("Estimator", bound=PotentialFunctions)
 
 
 class PotentialsOverflow(UnsuitableError):
@@ -144,7 +142,7 @@ def potfit(
     return Struct(type="pf", P=P, **task.model_fields(thr < P, settings))
 
 
-def _restored(method: type[Estimator], model: Struct) -> Estimator:
+def _restored[Estimator: PotentialFunctions](method: type[Estimator], model: Struct) -> Estimator:
     """Give an estimator with the struct's numbers; its threshold is still a plain potential."""
     target, settings = stored_target(model, "pf"), model.settings
     if isinstance(settings.get("model_pca"), Struct):

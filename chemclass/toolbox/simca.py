@@ -1,7 +1,7 @@
 """SIMCA and UNEQ: fit, predict, validate and select. They differ only in the distance."""
 
 from collections.abc import Sequence
-from typing import Any, TypeVar, Unpack
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,8 +23,6 @@ from chemclass.toolbox.entries import described
 from chemclass.toolbox.pca import capped, distance_fields, stored_pca
 from chemclass.toolbox.structs import Struct
 from chemclass.toolbox.validation import Draws, component_grid
-
-Estimator = TypeVar("Estimator", SIMCA, UNEQ)
 
 
 class _Capped(SubspaceModel):
@@ -51,7 +49,9 @@ class _CappedUNEQ(_Capped, UNEQ):
     fast_folds = True
 
 
-def _estimator(method: type[Estimator], task: Task, num_comp: int) -> SIMCA | UNEQ:
+def _estimator[Estimator: (SIMCA, UNEQ)](
+    method: type[Estimator], task: Task, num_comp: int
+) -> SIMCA | UNEQ:
     if task.member.all():
         raise ValueError(
             "class holds only the target, but the toolbox's threshold needs other samples too. "
@@ -74,7 +74,7 @@ def _distances(fitted: SIMCA | UNEQ, X: Floats) -> dict[str, Any]:
     return fields | {"Qres_reduced": reduced, "distance": np.hypot(fields["Thot_reduced"], reduced)}
 
 
-def _fit(method: type[Estimator], task: Task, num_comp: int) -> Struct:
+def _fit[Estimator: (SIMCA, UNEQ)](method: type[Estimator], task: Task, num_comp: int) -> Struct:
     fitted = _estimator(method, task, num_comp).fit(task.X, task.y)
     (space,) = fitted.class_models_
     pca = task.pca_struct(space.preprocessing, space.pca)
@@ -92,7 +92,7 @@ def _fit(method: type[Estimator], task: Task, num_comp: int) -> Struct:
     )
 
 
-def _restored(method: type[Estimator], model: Struct) -> Estimator:
+def _restored[Estimator: (SIMCA, UNEQ)](method: type[Estimator], model: Struct) -> Estimator:
     target = stored_target(model, method.__name__.lower())
     preprocessing, pca = stored_pca(model.modelpca, model)
     tlim, qlim = scalar(model.tlim), scalar(model.get("qlim", 0))
@@ -109,14 +109,16 @@ def _predict(fitted: SIMCA | UNEQ, X: ArrayLike) -> Struct:
     return Struct(_distances(fitted, values) | predicted_fields(fitted, accepted))
 
 
-def _validate(
+def _validate[Estimator: (SIMCA, UNEQ)](
     method: type[Estimator], task: Task, num_comp: int, cv: tuple[str, int], draws: Draws
 ) -> Struct:
     settings = {"num_comp": count("num_comp", num_comp)}
     return task.cross_validated(_estimator(method, task, num_comp), cv, settings, **draws)
 
 
-def _select(method: type[Estimator], task: Task, cv: tuple[str, int], draws: Draws) -> Struct:
+def _select[Estimator: (SIMCA, UNEQ)](
+    method: type[Estimator], task: Task, cv: tuple[str, int], draws: Draws
+) -> Struct:
     return task.selection(_estimator(method, task, 1), cv, component_grid(task.X), {}, **draws)
 
 

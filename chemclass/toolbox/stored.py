@@ -1,7 +1,7 @@
 """Reading a model struct, and giving its numbers to an estimator."""
 
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,6 @@ from chemclass.models.base import Classifier
 from chemclass.steps.preprocessing import Preprocessing
 from chemclass.toolbox.structs import Struct
 
-Estimator = TypeVar("Estimator", bound=Classifier)
 # Only models of that type have the field, if none of those before it.
 _MARKS = {
     "yc": "plsda",
@@ -111,7 +110,7 @@ def stored_classes(model: Struct, n_classes: int) -> NDArray[Any]:
     return names[numbers - 1] if len(names) >= numbers[-1] else numbers
 
 
-def restored(
+def restored[Estimator: Classifier](
     fitted: Estimator,
     classes: NDArray[Any],
     n_variables: int,

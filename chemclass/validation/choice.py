@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from chemclass.validation.parallel import run_tasks
 from chemclass.validation.plan import SmallClassError
 from chemclass.validation.statistics import STATISTICS, Tally, as_loss
 
-Result = TypeVar("Result")
 #: Differences this small are rounding.
 _TIE = 1e-10
 
@@ -163,7 +162,7 @@ def _stacked(tables: Sequence[Floats], axis: int) -> Floats:
     return np.concatenate([np.concatenate(p, -1) for p in zip(tables, gaps, strict=True)], axis)
 
 
-def try_lines(
+def try_lines[Result](
     space: Space, function: Callable[..., Result], arguments: tuple[Any, ...], n_jobs: int | None
 ) -> tuple[list[Line], list[Result], tuple[str, ...]]:
     """Give the lines that the data can take, `function(line, *arguments)` of each, and notes.
@@ -190,7 +189,7 @@ def try_lines(
     return [line for line, _ in kept], [found for _, found in kept], notes
 
 
-def _attempt(
+def _attempt[Result](
     function: Callable[..., Result], line: Line, arguments: tuple[Any, ...], guessed: bool
 ) -> Result | ValueError:
     # Other libraries refuse too many components with a plain ValueError.

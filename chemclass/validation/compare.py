@@ -226,7 +226,8 @@ def _ranked(
         if not usable or len(usable) < len(parts):
             return np.inf, np.inf
         kept = [each.at(np.s_[..., rows]) for each, (_, rows) in zip(usable, parts, strict=True)]
-        truth = np.concatenate([codes[fits[fit].test[rows]] for fit, rows in parts])
+        tested = [fits[fit].test[rows] for fit, rows in parts]
+        truth = codes[np.concatenate(tested)]
         tally = Tally.of(_joined(kept), truth[None], ["auc"])
         # Differences beyond these digits are rounding.
         return tuple(as_loss(s, tally.statistic(s)).round(10).item() for s in ("error_rate", "auc"))

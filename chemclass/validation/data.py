@@ -69,7 +69,8 @@ class Data:
 
     @property
     def labels(self) -> NDArray[Any]:
-        return self.classes[self.codes]
+        labels: NDArray[Any] = self.classes[self.codes]
+        return labels
 
     @property
     def context(self) -> Context:

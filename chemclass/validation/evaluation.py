@@ -149,7 +149,8 @@ class Evaluation(Printed):
     @property
     def y_true(self) -> NDArray[Any]:
         """The true labels."""
-        return self.classes[self.true_codes]
+        labels: NDArray[Any] = self.classes[self.true_codes]
+        return labels
 
     @cached_property
     def class_param(self) -> ClassParam:

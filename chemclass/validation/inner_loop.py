@@ -273,7 +273,9 @@ def _picked(
 ) -> Predictions:
     needed, grid = np.unique(places), line.grid
     if grid is not None:
-        grid = grid._replace(values=tuple(line.parameters(j)[grid.parameter] for j in needed))
+        grid = grid._replace(
+            values=tuple(line.parameters(j)[grid.parameter] for j in needed.tolist())
+        )
     found = predict_held_out(model, data, label_sets, folds, grid)
     picks = needed.searchsorted(places).repeat([len(f.test) for f in folds], 1)[:, None, None]
     tables: list[Any] = [

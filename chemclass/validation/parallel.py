@@ -4,13 +4,12 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from joblib import effective_n_jobs
 from joblib.parallel import get_active_backend
 from sklearn.utils.parallel import Parallel, delayed
 
-Result = TypeVar("Result")
 Watcher = Callable[[int, int, str], None]
 #: The progress of the outermost run: tasks done, all tasks, and what a task is.
 _within_task = ContextVar[tuple[int, int, str] | None]("within_task", default=None)
@@ -27,7 +26,7 @@ def watching(watcher: Watcher) -> Iterator[None]:
         _watcher.reset(token)
 
 
-def run_tasks(
+def run_tasks[Result](
     function: Callable[..., Result], tasks: Sequence[tuple[Any, ...]], n_jobs: int | None, unit: str
 ) -> list[Result]:
     """Give `function(*task)` for each task. Only the outermost run spreads out or shows a bar."""
@@ -58,9 +57,10 @@ def run_tasks(
         return list(bar)
 
 
+# Not generic: `delayed` would copy its type parameters, which cannot be pickled.
 def _as_task(
-    function: Callable[..., Result], task: tuple[Any, ...], progress: tuple[int, int, str]
-) -> Result:
+    function: Callable[..., Any], task: tuple[Any, ...], progress: tuple[int, int, str]
+) -> Any:
     token = _within_task.set(progress)
     try:
         return function(*task)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from sklearn.model_selection import PredefinedSplit, StratifiedGroupKFold, StratifiedKFold
@@ -16,13 +16,12 @@ from chemclass.validation.plan import Plan, SmallClassError, make_plan
 from chemclass.validation.shuffling import Shuffler
 from chemclass.validation.statistics import RESPONSE_BUDGET
 
-Result = TypeVar("Result")
 # With fewer permutations than this within the folds, p-values would be needlessly coarse.
 _ENOUGH_PERMUTATIONS = 10_000
 _ATTEMPTS = 100
 
 
-def on_permutations(
+def on_permutations[Result](
     measure: Callable[[Ints, Plan], Result],
     data: Data,
     cv: Any,
@@ -51,7 +50,7 @@ def batch_size(data: Data, lines: Sequence[Line]) -> int:
     return RESPONSE_BUDGET // floats_each if all(line.model.batches for line in lines) else 1
 
 
-def _measure_shuffled(
+def _measure_shuffled[Result](
     measure: Callable[[Ints, Plan], Result],
     data: Data,
     shuffler: Shuffler,

@@ -7,6 +7,7 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.model_selection import PredefinedSplit
 
 from chemclass.algebra.arrays import Ints
@@ -138,6 +139,7 @@ def checked(plan: Plan, data: Data) -> Plan:
     """Refuse folds that would train without one of the classes."""
     sizes = np.bincount(data.codes)
     for number, fold in enumerate(plan.folds, start=1):
+        trained: NDArray[np.number]
         if fold.counts is None:
             trained = sizes - np.bincount(data.codes[fold.test], minlength=len(sizes))
         else:

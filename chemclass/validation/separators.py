@@ -40,7 +40,8 @@ def outcome_columns(X: NDArray[Any], codes: Ints, names: Sequence[str], y_name: 
     """
     columns = [j for j in separating(X, codes, True).tolist() if _akin(names[j], y_name)]
     # A variable that is nearly always 0 also touches, but does not tell the classes apart.
-    medians = [[np.nanmedian(X[codes == code, j]) for code in np.unique(codes)] for j in columns]
+    members = [codes == code for code in np.unique(codes)]
+    medians = [[np.nanmedian(x[rows]) for rows in members] for x in X.T[columns]]
     return [j for j, found in zip(columns, medians, strict=True) if len(set(found)) == len(found)]
 
 

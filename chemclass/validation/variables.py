@@ -129,7 +129,8 @@ def variable_table(
     add("fold_change", _fold_changes(normalised, codes), normalising.kept)
     columns |= Univariate.of(treated, codes, data.groups)._asdict()
     names = np.array(data.names or (everything + 1).astype(str), dtype=object)
-    return pd.DataFrame(columns, pd.Index(names[rows], name="variable"))
+    index = pd.Index(names[rows], name="variable")
+    return pd.DataFrame(columns, index)
 
 
 def _model_columns(model: PLSDA, found: Jackknife) -> dict[str, Floats]:

@@ -98,7 +98,7 @@ def test_gaps_are_reported_or_filled(run):
     assert "malic_acid" in run("fit gaps.csv --y Cultivar", status=2)
     run("fit gaps.csv --y Cultivar --impute --components 2 --save m")
     assert "Wrote p.xlsx" in run("predict m gaps.csv --out p.xlsx")
-    table = pd.read_excel("p.xlsx")
+    table = pd.read_excel("p.xlsx", engine="openpyxl")
     filled = gaps.iloc[:, :-1].fillna(gaps["malic_acid"].median())
     expected = cc.PLSDA(2).fit(filled, NAMES).responses(filled)
     np.testing.assert_allclose(table.filter(like="response"), expected)

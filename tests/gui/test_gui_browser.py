@@ -140,7 +140,7 @@ def test_from_an_upload_to_a_report_and_predictions(visit, oils, tmp_path, capsy
     user.upload("Open a saved model", tmp_path / "saved.chemclass")
     user.upload("Open files", oils)
     user.sees("36 samples classified by saved.chemclass")
-    found = pd.read_excel(io.BytesIO(user.download("Predictions as Excel")))
+    found = pd.read_excel(io.BytesIO(user.download("Predictions as Excel")), engine="openpyxl")
     expected = command_line(capsys, "predict", tmp_path / "cli.chemclass", oils)["predictions"]
     responses = [row["response Crete"] for row in expected]
     assert found["response Crete"].tolist() == pytest.approx(responses, rel=1e-12)

@@ -196,7 +196,8 @@ def test_what_is_left_out_is_in_every_export_and_the_script_repeats_it(sitting, 
     sitting.send("results-roc-curves")
     for ending in ("-validation-measures.csv", "-report.html", ".py"):
         assert said in sitting.download(f"model-1{ending}").read_text("utf-8"), ending
-    assert said in pd.read_excel(sitting.download("model-1-validation-measures.xlsx")).columns[-1]
+    workbook = sitting.download("model-1-validation-measures.xlsx")
+    assert said in pd.read_excel(workbook, engine="openpyxl").columns[-1]
     assert said in sitting.download("model-1-roc-curves.svg").read_text("utf-8")
     assert bench.shown.result.command() is None
     sitting.send("page-predict")

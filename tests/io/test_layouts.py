@@ -38,7 +38,7 @@ def mzmine():
 
 
 def sheet(name, title=0):
-    frame = pd.read_excel(name, title)
+    frame = pd.read_excel(name, title, engine="openpyxl")
     return frame.select_dtypes("number"), frame["wood"]
 
 
@@ -59,7 +59,7 @@ READ = {
     ),
     "labels_on_other_sheet.xlsx": (
         {"y": "Class", "sheet": "Traces", "metadata": "Labels"},
-        lambda f: (pd.read_excel(f, "Traces", index_col=0).T, [1] * 6 + [2] * 6),
+        lambda f: (pd.read_excel(f, "Traces", index_col=0, engine="openpyxl").T, [1] * 6 + [2] * 6),
     ),
     "hidden_sheet.xlsx": ({"y": "wood"}, lambda f: sheet(f, "data")),
     "merged_ids.xlsx": ({"y": "wood"}, sheet),

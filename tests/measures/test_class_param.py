@@ -42,7 +42,9 @@ def test_measures_agree_with_scikit_learn(labels):
     assert_array_equal(ours.conf_mat[:, :-1], metrics.confusion_matrix(*labels))
     cells = metrics.multilabel_confusion_matrix(*labels).reshape(-1, 4).T
     assert_array_equal([ours.tn, ours.fp, ours.fn, ours.tp], cells)
-    theirs = metrics.precision_recall_fscore_support(*labels, beta=2, zero_division=np.nan)
+    theirs = metrics.precision_recall_fscore_support(
+        *labels, beta=2, average=None, zero_division=np.nan
+    )
     assert_allclose([ours.precision, ours.sensitivity, ours.fbeta(2), ours.support], theirs)
     assert ours.accuracy == pytest.approx(metrics.accuracy_score(*labels))
     assert ours.nmc == metrics.zero_one_loss(*labels, normalize=False)

@@ -78,7 +78,7 @@ def test_the_automatic_scale_follows_the_unit():
 def test_platts_sigmoid_is_a_logistic_regression_on_softened_targets():
     scores, member = X[:, 12], y == 0
     targets = np.where(member, 60 / 61, 1 / 121)
-    peer = LogisticRegression(C=1e12, solver="newton-cholesky", tol=1e-12).fit(
+    peer = LogisticRegression(alpha=1e-12, solver="newton-cholesky", tol=1e-12).fit(
         np.tile(scores, 2)[:, None], np.repeat([1, 0], 178), np.append(targets, 1 - targets)
     )
     expected = [peer.coef_.item(), peer.intercept_.item()]

@@ -205,7 +205,7 @@ def test_selection_shows_the_rates_and_the_choice():
     expected = [selection.error_rate, selection.er, selection.not_ass]
     assert_array_equal([line.get_ydata() for line in rates], expected)
     assert chosen.get_xdata()[0] == selection.best
-    costs = cc.select_parameter(LogisticRegression(), s.X, s.y, "C", [0.001, 1, 100]).plot()
+    costs = cc.select_parameter(LogisticRegression(), s.X, s.y, "alpha", [0.001, 1, 100]).plot()
     assert [label.get_text() for label in costs.get_xticklabels()] == ["0.001", "1", "100"]
 
 

@@ -87,17 +87,20 @@ def learn_scalings(
 
 def _multiply(vectors: Floats, matrix: Floats) -> Floats:
     if matrix.ndim == 3:
-        return vectors @ matrix
+        products: Floats = vectors @ matrix
+        return products
     # One product for all models reads the matrix once, where a stack of them would for each.
     return skinny_product(vectors.reshape(-1, len(matrix)), matrix).reshape(*vectors.shape[:2], -1)
 
 
 def skinny_product(vectors: Floats, matrix: Floats) -> Floats:
     """Give `vectors @ matrix`, in the way that OpenBLAS does fastest for a few long vectors."""
-    if len(vectors) > 64 or matrix.size <= 50_000:
-        return vectors @ matrix
-    if len(vectors) <= 4:  # Repacking the matrix costs more than reading it four times.
-        return (vectors[:, None] @ matrix)[:, 0]
-    return (
-        np.ascontiguousarray((matrix.T @ vectors.T).T) if len(matrix) >= 200 else vectors @ matrix
-    )
+    is_large = matrix.size > 50_000
+    product: Floats
+    if is_large and len(vectors) <= 4:  # Repacking costs more than reading the matrix four times.
+        product = (vectors[:, None] @ matrix)[:, 0]
+    elif is_large and len(vectors) <= 64 and len(matrix) >= 200:
+        product = np.ascontiguousarray((matrix.T @ vectors.T).T)
+    else:
+        product = vectors @ matrix
+    return product

@@ -42,4 +42,5 @@ class Discriminant(NamedTuple):
 
     def scores(self, responses: Floats) -> Floats:
         """Give log posteriors, up to a constant per row, of responses (..., classes, rows)."""
-        return self.slopes @ responses + self.intercepts
+        scores: Floats = self.slopes @ responses + self.intercepts
+        return scores

@@ -97,7 +97,10 @@ def rotations(W: Floats, P: Floats) -> Floats:
 
 def vip(W: Floats, explained_y: Floats) -> Floats:
     """Give each variable's importance in projection; the squares average 1."""
-    return np.sqrt(len(W) * W**2 @ ratio_or_zero(explained_y, explained_y.sum(keepdims=True)))
+    importance: Floats = np.sqrt(
+        len(W) * W**2 @ ratio_or_zero(explained_y, explained_y.sum(keepdims=True))
+    )
+    return importance
 
 
 def selectivity_ratio(P: Floats, Q: Floats, score_squares: Floats, squares: Floats) -> Floats:

@@ -147,7 +147,7 @@ class _Recursion:
         self.n_scores += 1
         self.n_found += self.alive
         weighted = t * self.weights
-        q = self.residual @ t.mT
+        q: Floats = self.residual @ t.mT
         self.residual -= q * weighted
         self._measure_residual()
         p = self.batch.to_columns(weighted)
@@ -190,7 +190,8 @@ class _Recursion:
     def _measure_residual(self) -> None:
         """Sum each class's squared residuals, over its members and over the others."""
         if self.width == 1:
-            by_class = np.vecdot(self.sides[:, :, 0], np.square(self.residual))
+            sides, squares = self.sides[:, :, 0], np.square(self.residual)
+            by_class = np.vecdot(sides, squares)
             self.residual_squares: Floats = by_class.take(_OWN_AND_OTHER, axis=1)
             self.left = 2 * (by_class[:, 0] + by_class[:, 1])
             return
