@@ -7,13 +7,14 @@ from chemclass.steps.base import Context, Step
 from chemclass.storage import stored
 
 _MOST_LEVELS = 500
+_ROUNDING = 1e-10
 
 
 @stored("rank", "levels")
 class Rank(Step):
     """Replace each value by the share of its column's training values that lie below it.
 
-    Equal values count half. Skew, units and outliers then no longer matter.
+    Values that are equal to ten digits count half. Skew, units and outliers then no longer matter.
 
     Attributes
     ----------
@@ -35,9 +36,13 @@ class Rank(Step):
         self.levels_ = np.ascontiguousarray(np.sort(X, axis=0)[places].T)
 
     def _apply(self, X: Floats) -> Floats:
+        # An earlier step rounds differently on another computer, which must not break a tie.
+        typical = np.abs(self.levels_[:, self.levels_.shape[1] // 2])
+        slack = _ROUNDING * np.maximum(np.abs(X), typical)
+        lows, highs = (X - slack).T, (X + slack).T
         counts = [
-            levels.searchsorted(column, "left") + levels.searchsorted(column, "right")
-            for levels, column in zip(self.levels_, X.T, strict=True)
+            levels.searchsorted(low, "left") + levels.searchsorted(high, "right")
+            for levels, low, high in zip(self.levels_, lows, highs, strict=True)
         ]
         ranks: Floats = np.column_stack(counts) / (2 * self.levels_.shape[1])
         return ranks

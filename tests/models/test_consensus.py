@@ -196,6 +196,13 @@ def test_a_saved_consensus_answers_alike(wines, tmp_path):
     pd.testing.assert_frame_equal(loaded.members_, wines.members_)
 
 
+@pytest.mark.parametrize("towards", [-np.inf, np.inf])
+def test_ranks_do_not_depend_on_the_last_digit(towards):
+    values = np.asarray(X)
+    ranks = Rank().fit(values)
+    assert_allclose(ranks.transform(np.nextafter(values, towards)), ranks.transform(values))
+
+
 def test_ranks_are_scipys_mid_ranks():
     from scipy.stats import rankdata
 
