@@ -48,7 +48,8 @@ def run_tasks[Result](
         results = pool(delayed(_as_task)(*call) for call in calls)
     if watcher:
         return [watcher(i, len(tasks), unit) or result for i, result in enumerate(results, 1)]
-    if not ("ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())):
+    in_notebook = type(sys.stderr).__module__.startswith("ipykernel")
+    if not (in_notebook or (sys.stderr is not None and sys.stderr.isatty())):
         return list(results)
 
     from tqdm import tqdm

@@ -244,9 +244,13 @@ def test_only_the_outermost_run_on_a_terminal_gets_a_bar(monkeypatch):
         return sum(run_tasks(abs, [(-1,)] * n, None, "inner"))
 
     monkeypatch.setattr(tqdm, "tqdm", Bar)
-    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    monkeypatch.setitem(sys.modules, "ipykernel", None)  # Importing it makes no notebook.
     monkeypatch.setattr(sys, "stderr", Stream())
     for is_terminal in (False, True):
         sys.stderr.is_terminal = is_terminal
         assert run_tasks(nested, [(4,), (5,), (6,)], None, "outer") == [4, 5, 6]
     assert totals == [3]
+    monkeypatch.setattr(Stream, "__module__", "ipykernel.iostream")
+    sys.stderr.is_terminal = False
+    run_tasks(nested, [(4,), (5,)], None, "outer")
+    assert totals == [3, 2]
