@@ -20,6 +20,7 @@ settings.load_profile("seeded")
 if "PYTEST_XDIST_WORKER" in os.environ:
     # Workers already fill the cores; BLAS threads on top of them only wait for each other.
     threadpool_limits(1)
+    os.environ["OMP_NUM_THREADS"] = "1"  # For libraries that load later, and for subprocesses.
 
 
 @pytest.fixture(scope="session")
