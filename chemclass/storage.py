@@ -1,7 +1,8 @@
 """What a model file may hold: classes under a tag of their own, and the state that each names."""
 
 import dataclasses
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import cache
 from importlib import import_module
 from pkgutil import iter_modules
 from types import ModuleType
@@ -35,15 +36,15 @@ def stored_attributes(kind: type) -> dict[str, str]:
     return {k: name for base in kind.__mro__[::-1] for k, name in _ATTRIBUTES.get(base, {}).items()}
 
 
-def package_items(package: ModuleType) -> Iterator[tuple[str, Any]]:
-    """Give everything that a package's files define or import, each with its file's name."""
-    for _, name, _ in iter_modules(package.__path__):
-        for item in vars(import_module(f"{package.__name__}.{name}")).values():
-            yield name, item
+@cache
+def _import_files(package: ModuleType) -> None:
+    """Import a package's files, which registers their tags."""
+    for module in iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")
 
 
 def tagged[Kind: type](package: ModuleType, base: Kind) -> dict[str, Kind]:
     """Give the registered subclasses of `base`, once each file of the package has added its own."""
-    list(package_items(package))
+    _import_files(package)
     found: dict[str, Any] = {tag: kind for tag, kind in TAGS.items() if issubclass(kind, base)}
     return dict(sorted(found.items()))

@@ -103,8 +103,11 @@ def _sheet(found: Outline, request: Request) -> None:
     if path.suffix.lower() in EXCEL_ENDINGS:
         from chemclass.io.excel import Workbook
 
-        found.sheets = Workbook(path, path.read_bytes()).names
-    if (grid := next(read_grids(path, request.sheet), None)) is None:
+        book = Workbook(path, path.read_bytes())
+        found.sheets, grids = book.names, book.grids(request.sheet)
+    else:
+        grids = read_grids(path, request.sheet)
+    if (grid := next(grids, None)) is None:
         raise InputError(f"{path} is empty.")
     found.cells = [grid.row(i)[:_COLUMNS] for i in range(min(_ROWS, len(grid.rows)))]
     if request.samples_in is None:

@@ -92,7 +92,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
             The fitted model.
         """
         self._check_settings()
-        values, names = self._checked_values(X), inputs.variable_names(X)
+        values, names = self._checked_table(X)
         classes, codes = self._given_classes(y, len(values))
         units, leading = find_replicates(X, groups, codes, values).groups, self._leading_steps()
         # The guard sees the rows as they are before a selector.
@@ -104,7 +104,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         fitted.steps_ = Chain((*first.steps, *last.steps))
         later = () if last.steps else self._own_steps()[cut:]
         fitted._pending_ = PendingGuard(whole_rows, context, len(last.steps), later)
-        self._take_over(fitted, X, values)
+        self._take_over(fitted, X, values, names)
         return self
 
     def _fitted(
@@ -266,7 +266,7 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
         """Give each class's threshold on its response, if the model has any."""
         return vars(self).get("thresholds_")
 
-    def _screened(self, X: ArrayLike, kind: str) -> "Diagnostics | None":
+    def _screened(self, X: ArrayLike, kind: str | None = None) -> "Diagnostics | None":
         """Give the T² and Q that go with the predictions, if the model has limits for them."""
         return None
 

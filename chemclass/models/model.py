@@ -50,10 +50,11 @@ class Model(Estimator):
         """Give the leading steps that are learnt on all training rows, before the method."""
         return self._own_steps()
 
-    def _checked_values(self, X: ArrayLike) -> Floats:
-        """Give training data as floats, or say where a value is unusable."""
+    def _checked_table(self, X: ArrayLike) -> tuple[Floats, list[str] | None]:
+        """Give training data as floats, with their names, or say where a value is unusable."""
         steps = parse_steps(self.row_treatment)
-        return usable_values(inputs.numeric_table(X), steps, inputs.variable_names(X))
+        values, names = inputs.numeric_table(X), inputs.variable_names(X)
+        return usable_values(values, steps, names), names
 
     def _learn_scaling(self, X: Floats) -> Floats:
         self.scaling_ = Scaling.learn(X, self.scaling)

@@ -125,14 +125,14 @@ class PCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, LatentVariables):  
             This model, fitted.
         """
         self._check_settings()
-        values, names = self._checked_values(X), inputs.variable_names(X)
+        values, names = self._checked_table(X)
         if len(values) < 2:
             raise RankError("X has only 1 sample, and PCA needs at least 2. Add samples.")
         units = find_replicates(X, groups, None, values).groups
         fitted = self._unfitted_copy()
         fitted.steps_, treated = Chain.learn(self._own_steps(), values, Context(names, None, units))
         fitted._learn(treated, units)
-        self._take_over(fitted, X, values)
+        self._take_over(fitted, X, values, names)
         return self
 
     def _learn(self, X: Floats, groups: Ints | None) -> None:

@@ -327,7 +327,7 @@ class PLSDA(
     def _q_limit(self, latent: Latent, training: bool) -> float:
         return self.q_limit_ if training else self.new_q_limit_
 
-    def _screened(self, X: ArrayLike, kind: str) -> Diagnostics:
+    def _screened(self, X: ArrayLike, kind: str | None = None) -> Diagnostics:
         return self.diagnostics(X, kind)
 
     def _importances(self) -> Floats:

@@ -56,14 +56,15 @@ def prediction_table(model: Any, X: Any, *, keep_far: bool = False) -> "pd.DataF
     for row in np.flatnonzero(codes < 0):
         takers = ", ".join(names[accepted[:, row]])
         reasons[row] = f"accepted by several: {takers}" if takers else "accepted by no class"
-    far = model.far_outside(rows)
+    # Without a guard, far_outside would predict again only to count the rows.
+    far = np.zeros(len(codes), bool) if model.guard_ is None else model.far_outside(rows)
     reasons[far] = FAR
     if not keep_far:
         one_class = isinstance(model, ClassModel) and len(model.class_models_) == 1
         codes[far & ~(one_class & (codes == 1))] = -1
     columns = {"class": decode_labels(model.classes_, codes), "reason": reasons}
     columns |= {f"{model.response_name} {n}": r for n, r in zip(names, responses, strict=True)}
-    if found := model._screened(rows, "training" if model._is_training(rows) else "test"):
+    if found := model._screened(rows):
         columns |= {name: getattr(found, name) for name in ("t2", "q", "beyond_t2", "beyond_q")}
     ids = X.index if isinstance(X, pd.DataFrame) else range(1, len(codes) + 1)
     return pd.DataFrame(columns, index=pd.Index(ids, name="id"))

@@ -173,5 +173,5 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
             return super()._q_limit(latent, training)
         return float(space.new_q_limits[0])
 
-    def _screened(self, X: ArrayLike, kind: str) -> Diagnostics | None:
+    def _screened(self, X: ArrayLike, kind: str | None = None) -> Diagnostics | None:
         return self.diagnostics(X, kind) if len(self.class_models_) == 1 else None

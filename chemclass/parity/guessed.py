@@ -26,12 +26,18 @@ _OPTIONS = {
 
 
 def is_source(
-    attempt: Attempt, found: Found, space: Workspace, judge: Callable[[Struct], Judged]
+    attempt: Attempt,
+    found: Found,
+    space: Workspace,
+    judge: Callable[[Struct], Judged],
+    judged: Judged | None,
 ) -> bool:
-    """Tell whether guessed data are the struct's own, although they do not reproduce it."""
+    """Tell whether guessed data are the struct's own, although they do not reproduce it.
+
+    `judged` holds the verdicts on the attempt as it stands, or None if it was refused.
+    """
     with suppress(ValueError, TypeError, IndexError):
-        judged = judge(attempt.run()[0])
-        if _is_near_miss(judged) or _has_twin_model(attempt, found, space, judged):
+        if judged and (_is_near_miss(judged) or _has_twin_model(attempt, found, space, judged)):
             return True
     # One setting may be wrong, which changes every result.
     for change in _other_settings(attempt) if found.kind != "pred" else ():

@@ -204,7 +204,10 @@ def _closest(outcomes: list[_Outcome], found: Found, space: Workspace) -> tuple[
     source = outcome.attempt.source
     if outcome.attempt.guessed and not self_check(found).differences:
         suspects = {id(o): o for o in (outcome, *outcomes[:1], *ranked[:2])}.values()
-        if not any(is_source(o.attempt, found, space, o.judge) for o in suspects):
+        if not any(
+            is_source(o.attempt, found, space, o.judge, None if o.error else o.judged)
+            for o in suspects
+        ):
             way_out = "save its samples with it" if found.kind == "pred" else _NAME_THE_DATA
             reason = f"it differs from {source}, but its data could only be guessed"
             raise Unchecked(Message(reason, ": ", way_out))

@@ -97,12 +97,13 @@ def model_pictures(analysis: "Analysis") -> Iterator[Picture]:
     if np.shape(X)[1] > MAX_BARS:
         given = partial(plots.plot_profiles, X, y, classes=classes)
         yield picture(given, "Class means of the training data, as given.")
+    entering = model.through_head(X)
     if not isinstance(model.final, Foreign):
-        rows, names = model.whole._as_seen(model.through_head(X))
+        rows, names = model.whole._as_seen(entering)
         means = partial(plots.plot_profiles, rows, y, variables=names, classes=classes)
         yield picture(means, "Class means as the model saw them, after treatment and scaling.")
     seen = " The variables are those that reach the last step." * bool(model.head)
-    for caption, draw in model.whole._figures(model.through_head(X), y):
+    for caption, draw in model.whole._figures(entering, y):
         yield picture(draw, caption + seen)
 
 

@@ -124,7 +124,7 @@ class Step(OneToOneFeatureMixin, TransformerMixin, Estimator):  # type: ignore[m
         values = self._usable(inputs.numeric_table(X), names)
         codes = inputs.class_codes(y, len(values))[1] if self.supervised else None
         units = find_replicates(X, groups, codes, values).groups if self.learns else None
-        self._take_over(self._learnt(values, Context(names, codes, units)), X, values)
+        self._take_over(self._learnt(values, Context(names, codes, units)), X, values, names)
         return self
 
     @documented()

@@ -26,9 +26,11 @@ class Estimator(BaseEstimator):  # type: ignore[misc]
     def _check_settings(self) -> None:
         """Refuse a misspelt or impossible parameter."""
 
-    def _take_over(self, fitted: "Estimator", X: ArrayLike, values: Floats) -> None:
+    def _take_over(
+        self, fitted: "Estimator", X: ArrayLike, values: Floats, names: list[str] | None
+    ) -> None:
         """Become the fitted copy, all at once, so that nothing is stale or half fitted."""
-        fitted.n_features_in_, fitted.variables_ = values.shape[1], inputs.variable_names(X)
+        fitted.n_features_in_, fitted.variables_ = values.shape[1], names
         if hasattr(X, "columns"):
             validate_data(fitted, X, skip_check_array=True)
         fitted.fingerprint_ = inputs.fingerprint(values)

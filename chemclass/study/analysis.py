@@ -29,7 +29,7 @@ from chemclass.validation.r2_q2 import R2Q2, r2_q2
 from chemclass.validation.search import Search
 from chemclass.validation.selection import Selection
 from chemclass.validation.splitters import Bootstrap, MonteCarlo
-from chemclass.validation.variables import variable_table
+from chemclass.validation.variables import tabulated
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -161,12 +161,8 @@ class Analysis:
         )
         # The jack-knife needs each row held out once.
         cv = None if isinstance(cv, Bootstrap | MonteCarlo) else cv
-        table = variable_table(self.model, X, y, groups, cv=cv, random_state=seed)
         # The validation's folds also chose how many to keep, so theirs is the honest stability.
-        if (kept := self.validation.kept) and "stability" in table:
-            by_name = dict(zip(kept.variables, kept.frequency, strict=True))
-            table["stability"] = [by_name[str(name)] for name in table.index]
-        return table
+        return tabulated(self.model, X, y, groups, cv, seed, kept=self.validation.kept)
 
     @documented()
     def save_roc(self, path: str | PathLike[str]) -> None:

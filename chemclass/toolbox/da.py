@@ -114,8 +114,9 @@ def dafit(
         raw_data=values.copy(),
         **{"class": classes.numbers},
     )
-    features = fitted.preprocessing_.apply(values)
-    if fitted.pca_ is not None:
+    if fitted.pca_ is None:
+        features = fitted.preprocessing_.apply(values)
+    else:
         settings.modelpca = pca_struct(values, fitted.preprocessing_, fitted.pca_, pret_type)
         features = settings.modelpca.T
     model = Struct(

@@ -161,8 +161,9 @@ def svmfit(
         ),
         **classes.stored(values),
     )
-    settings.model_pca, features = np.nan, fitted.preprocessing_.apply(values)
-    if fitted.pca_ is not None:
+    if fitted.pca_ is None:
+        settings.model_pca, features = np.nan, fitted.preprocessing_.apply(values)
+    else:
         settings.model_pca = pca_struct(values, fitted.preprocessing_, fitted.pca_, pret_type)
         features = settings.model_pca.T
     settings.update(

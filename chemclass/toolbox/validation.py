@@ -152,6 +152,8 @@ def _held_out_in_trial(
 
 def _divides_by_rounding(model: Classifier, data: Data, fold: Fold) -> bool:
     """Tell whether the toolbox may divide by the sd of a variable that a fold holds constant."""
+    if model.row_treatment != "none":
+        return False
     rows = fold.train(len(data))
     X = data.X[rows[data.codes[rows] == 0] if isinstance(model, ClassModel) else rows]
     is_constant = (X[:1] == X).all(axis=0)
@@ -159,8 +161,6 @@ def _divides_by_rounding(model: Classifier, data: Data, fold: Fold) -> bool:
         # What the held-out rows share too adds nothing to any distance.
         is_constant &= (X[:1] != data.X[fold.test]).any(axis=0)
     constants = X[:1, is_constant]
-    if model.row_treatment != "none":
-        return False
     if model.tuned_parameter == "smoothing" and model.get_params()["n_components"] is None:
         return bool(constants.size)
     # Numbers with few binary digits add up exactly, and then have an sd of 0, which it skips.

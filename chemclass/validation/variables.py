@@ -21,6 +21,7 @@ from chemclass.validation.data import Data
 from chemclass.validation.evaluate import cross_validate
 from chemclass.validation.held_out import selected_columns
 from chemclass.validation.jackknife import Jackknife, jackknife
+from chemclass.validation.kept import KeptVariables
 from chemclass.validation.plan import reusable
 from chemclass.validation.settled import settled
 
@@ -84,6 +85,21 @@ def variable_table(
     >>> table.loc["alcohol", ["vip", "wilks_lambda"]].round(2).to_dict()
     {'vip': 1.44, 'wilks_lambda': 0.39}
     """
+    return tabulated(model, X, y, groups, cv, random_state, confidence=confidence)
+
+
+def tabulated(
+    model: Any,
+    X: Any,
+    y: ArrayLike,
+    groups: ArrayLike | None,
+    cv: Any,
+    random_state: int | None,
+    *,
+    confidence: float = 0.95,
+    kept: KeptVariables | None = None,
+) -> "pd.DataFrame":
+    """Give `variable_table`, with the stability in `kept` if a validation has already found it."""
     import pandas as pd
 
     chosen, cv = adapt(settled(model, X, y, groups)), reusable(cv)
@@ -118,7 +134,7 @@ def variable_table(
         fitted: Any = adapt(chosen.fitted(X, y, groups)).whole
         folds: dict[str, Any] = {"cv": cv, "groups": groups, "random_state": random_state}
         selects = len(steps) < len(chosen.all_steps) or fitted._support() is not None
-        if selects and (kept := cross_validate(chosen.estimator, X, y, **folds).kept):
+        if selects and (kept := kept or cross_validate(chosen.estimator, X, y, **folds).kept):
             used = selected_columns(fitted)
             columns["selected"] = np.isin(rows, everything if used is None else used)
             add("stability", kept.frequency, None)

@@ -158,7 +158,7 @@ def _loadings(seen: _Seen) -> TagChild:
 
 def _outliers(seen: _Seen) -> TagChild:
     look, cards, shown = seen
-    clear = cards.titled(look.found.tables(most=50)["Outliers"][0])
+    clear = cards.titled(cards.screen.remembered(look.found.tables, 50)["Outliers"][0])
     return samples.distances_view(cards, shown, clear)
 
 
@@ -188,6 +188,6 @@ def _variables(seen: _Seen) -> TagChild:
 
 def _gaps(seen: _Seen) -> TagChild:
     look, cards, _ = seen
-    summary = look.found.tables()["Missing values"][0]
+    summary = cards.screen.remembered(look.found.tables)["Missing values"][0]
     notes = [hint(text) for text in (summary.title, *summary.notes)]
     return cards.figure("Missing values", partial(plot_missing, look.found.given), *notes)
