@@ -205,3 +205,8 @@ def stretch_starts(positions: NDArray[np.float64]) -> list[int]:
 def stretches(starts: Sequence[int], count: int) -> list[slice]:
     """Give the columns of each stretch."""
     return [slice(*span) for span in pairwise([*starts, count])]
+
+
+def position_names(positions: NDArray[np.float64]) -> list[str]:
+    """Name variables by their positions, alike for every kind of file."""
+    return [f"{position:.10g}" for position in positions.tolist()]

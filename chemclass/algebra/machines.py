@@ -11,6 +11,7 @@ from scipy.special import expit, log_expit
 
 from chemclass.algebra.arrays import Bools, Floats, Ints, pieces
 from chemclass.algebra.priors import equal_class_weights
+from chemclass.algebra.spreading import squared_distances
 from chemclass.errors import UnsuitableError
 from chemclass.storage import stored
 
@@ -32,15 +33,11 @@ class Kernel:
     def table(self, X: Floats, Y: Floats) -> Floats:
         if self.name == "rbf":
             # A common offset would cancel badly in the squared distances.
-            X, Y = X - Y[0], Y - Y[0]
+            table = squared_distances(X - Y[0], Y - Y[0])
+            table /= -(self.scale**2)
+            return np.exp(table, out=table)
         products: Floats = X @ Y.T
-        if self.name == "rbf":
-            products *= 2
-            products -= np.vecdot(X, X)[:, None]
-            products -= np.vecdot(Y, Y)
         products /= self.scale**2
-        if self.name == "rbf":
-            return np.exp(np.minimum(products, 0, out=products), out=products)
         return products if self.name == "linear" else np.square(1 + products) * (1 + products)
 
 

@@ -8,6 +8,7 @@ from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
 
 from chemclass.algebra.arrays import Floats, Ints, one_hot, ratio_or_zero
 from chemclass.algebra.folds import Fold
+from chemclass.algebra.priors import equal_class_weights
 
 # Lets the landmarks' kernel matrix be factored although some of them coincide.
 _JITTER = 1e-9
@@ -80,9 +81,8 @@ class KernelDiscriminant:
         self._features = solve_triangular(
             self._root, centred, lower=True, overwrite_b=True, check_finite=False
         ).T
-        sizes = np.bincount(codes)
-        self._weights = (len(codes) / len(sizes) / sizes)[codes]
-        self._member = one_hot(codes, len(sizes)) * self._weights
+        self._weights = equal_class_weights(codes)[codes]
+        self._member = one_hot(codes, int(codes.max()) + 1) * self._weights
         self._all = self._sums(np.s_[:])
         self._variance = float(np.trace(self._all.products)) / len(codes)
 

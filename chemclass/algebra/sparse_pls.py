@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from chemclass.algebra.arrays import Bools, Floats, Ints, ratio_or_zero
+from chemclass.algebra.arrays import Bools, Floats, Ints, ratio_or_zero, with_defined_signs
 from chemclass.algebra.pls import Pls
 
 # The passes end when the squared change of the weights falls below this.
@@ -96,11 +96,11 @@ def _unit(vectors: Floats) -> Floats:
 def completed(found: Sparse, X: Floats, member: Bools) -> Pls:
     """Give all vectors of the one model that was fitted, each largest weight positive."""
     W, unit, unit_q = (part[0, 0, : found.fewest].T for part in found)
-    signs = np.sign(W[np.abs(W).argmax(axis=0), np.arange(W.shape[1])])
+    W = with_defined_signs(W)
     unit_p = X.T @ unit
-    lengths = np.vecdot(unit_p.T, W.T) * signs
+    lengths = np.vecdot(unit_p.T, W.T)
     T, Q, Y = unit * lengths, unit_q / lengths, member.T - member.mean(axis=1)
     # u is the scaled Y, deflated by the earlier components, times its weights of length 1.
     spread = Y.std(axis=0, ddof=1)[:, None]
     V = _unit((Q / spread).T).T / spread
-    return Pls(T, unit_p / lengths, W * signs, Y @ V - T @ np.triu(Q.T @ V, 1), Q)
+    return Pls(T, unit_p / lengths, W, Y @ V - T @ np.triu(Q.T @ V, 1), Q)

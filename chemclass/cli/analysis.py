@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from chemclass.cli.output import measures_record, noted, print_blocks, print_json, written
+from chemclass.cli.output import measures_record, noted, print_blocks, print_json, worded, written
 from chemclass.cli.spelling import spelt
 from chemclass.io.writing import check_figure_path, check_report_path
 from chemclass.study.analysis import Analysis
@@ -26,7 +26,7 @@ def present(result: Result, arguments: Namespace, *other_files: str | None) -> N
     if arguments.json:
         print_json(_record(result.analysis) | {"notes": result.data.notes})
     else:
-        tables = [s._replace(notes=list(map(spelt, s.notes))) for s in result.analysis.summaries()]
+        tables = [worded(table) for table in result.analysis.summaries()]
         files = written(arguments.roc, arguments.report, *other_files)
         print_blocks(noted(result.data.notes), *tables, files)
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from chemclass.cli.fit import study_of
-from chemclass.cli.output import check_outputs, noted, print_blocks, print_json, written
+from chemclass.cli.output import check_outputs, noted, print_blocks, print_json, worded, written
 from chemclass.cli.spelling import spelt
 from chemclass.io.writing import check_figure_path, check_report_path, save_figure
 from chemclass.study.command import fit_command
@@ -40,7 +40,7 @@ def run(arguments: Namespace) -> None:
     table = ranking.comparison.summary()
     print_blocks(
         noted(ranking.data.notes),
-        table._replace(notes=list(map(spelt, table.notes))),
+        worded(table),
         f"To fit the winner and save it:\n{ranking.fit_command()}",
         written(arguments.figure, arguments.report),
     )

@@ -12,6 +12,7 @@ from chemclass.cli.spelling import spelt
 from chemclass.errors import Message
 from chemclass.io.writing import writable_target
 from chemclass.measures import ClassParam
+from chemclass.measures.display import Summary
 
 _FIELDS = (
     "conf_mat",
@@ -67,3 +68,8 @@ def noted(notes: Iterable[str]) -> str:
 
 def written(*names: str | None) -> str:
     return "\n".join(f"Wrote {name}" for name in names if name)
+
+
+def worded(table: Summary) -> Summary:
+    """Spell the arguments in a table's notes as options."""
+    return table._replace(notes=list(map(spelt, table.notes)))

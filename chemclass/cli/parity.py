@@ -3,7 +3,7 @@
 from argparse import Namespace
 from typing import Any
 
-from chemclass.cli.output import print_blocks, print_json
+from chemclass.cli.output import print_blocks, print_json, worded
 from chemclass.cli.spelling import spelt
 from chemclass.toolbox import Comparison, parity
 
@@ -16,7 +16,7 @@ def run(arguments: Namespace) -> int:
         try:
             result = parity(name, **options)
             summary = result.summary()
-            blocks.append(summary._replace(notes=list(map(spelt, summary.notes))))
+            blocks.append(worded(summary))
             if not result.passed and not result.differences:
                 error = f"nothing in {name} could be checked."
         except (OSError, ValueError) as cause:

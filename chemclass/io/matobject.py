@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from chemclass.axis import position_names
 from chemclass.io.cells import number_text
 from chemclass.io.matfile import DataSetObject, squeezed
 
@@ -53,7 +54,7 @@ def variable_names(dataset: DataSetObject) -> list[str] | None:
     for _, _, labels in _sets(dataset, "label", COLUMNS):
         return [str(label).strip() for label in labels]
     for _, _, axis in _sets(dataset, "axisscale", COLUMNS):
-        return [f"{position:.10g}" for position in axis.tolist()]
+        return position_names(axis)
     return None
 
 

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from chemclass.axis import spectral
+from chemclass.axis import position_names, spectral
 from chemclass.errors import Argument, InputError
 from chemclass.io import matobject
 from chemclass.io.matfile import DataSetObject
@@ -159,7 +159,7 @@ def _axis(space: Workspace, shape: tuple[int, ...], taken: list[Column]) -> list
             or name in dict(taken)
         ):
             continue
-        names, steps = [f"{position:.10g}" for position in vector.tolist()], np.diff(vector)
+        names, steps = position_names(vector), np.diff(vector)
         # A mean or a variance per variable is as long, and may happen to be in order.
         even = len(vector) > 4 and np.allclose(steps[1:], steps[:-1], rtol=0.1, atol=0)
         is_called_so = _AXIS_NAME.search(name.rpartition(".")[2])

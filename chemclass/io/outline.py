@@ -10,7 +10,6 @@ import numpy as np
 
 from chemclass.axis import axis_among
 from chemclass.errors import InputError
-from chemclass.io.instruments import is_instrument_file
 from chemclass.io.layout import EXCEL_ENDINGS, read_grids
 from chemclass.io.metadata import read_metadata
 from chemclass.io.naming import Pattern, name_columns
@@ -74,7 +73,7 @@ def outline(path: Paths, **options: Any) -> Outline:
     """
     request = replace(Request(path, **options), y=None, id=None, groups=None)
     found, first = Outline(), request.paths[0]
-    are_spectra = len(request.paths) > 1 or first.is_dir() or is_instrument_file(first)
+    are_spectra = request.are_spectra
     # These are known even if they do not fit the samples yet.
     with suppress(InputError):
         found.columns += Pattern(request.names).fields if request.names else []

@@ -79,6 +79,11 @@ class Request:
                 f"names= takes a pattern like '{{oil}}_{{sample}}', not {self.names!r}."
             )
 
+    @property
+    def are_spectra(self) -> bool:
+        first, *more = self.paths
+        return bool(more) or first.is_dir() or is_instrument_file(first)
+
     @cached_property
     def paths(self) -> list[Path]:
         return list(dict.fromkeys(as_paths(self.path)))
@@ -151,10 +156,9 @@ def _open(
     pattern: Pattern | None,
     metadata: Metadata | None,
 ) -> Opened:
-    path, *more = request.paths
+    path, are_spectra = request.paths[0], request.are_spectra
     x, training = as_names(request.x) or None, request.training or []
     count = len(metadata.table.rows) if metadata else None
-    are_spectra = bool(more) or path.is_dir() or is_instrument_file(path)
     if request.sheet is not None and (are_spectra or path.suffix.lower() == ".mat"):
         raise InputError(f"{path} is not an Excel file: leave out ", Argument("sheet"), ".")
     # Spectra are named by numbers, so a word can only be the title of the values in each file.

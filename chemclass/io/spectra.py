@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from chemclass.axis import spectral
+from chemclass.axis import position_names, spectral
 from chemclass.errors import Argument, InputError, Message
 from chemclass.io.cells import MAX_CELLS, TEXT, Grid, number_text
 from chemclass.io.instruments import Spectra, is_instrument_file, read_instrument_file
@@ -279,7 +279,7 @@ def spectra_table(
 
     table = Table(
         source=source,
-        names=[f"{position:.10g}" for position in axis.tolist()],
+        names=position_names(axis),
         named=True,
         numbers=numbers,
         text=text,

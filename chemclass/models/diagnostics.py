@@ -64,6 +64,12 @@ class Diagnostics(Projection, Printed):
         rounding: Floats = 1e-20 * np.vecdot(self.scaled, self.scaled)
         return self.q > self.q_limit + rounding
 
+    @property
+    def _excess(self) -> Floats:
+        """The larger of T² and Q, each over its limit; Q counts only beyond its own."""
+        q_excess = self.beyond_q * self.q / (self.q_limit or 1)
+        return np.fmax(self.t2 / self.t2_limit, q_excess)
+
     def summary(self) -> Summary:
         rows = [
             [name, f"{limit:.4g}", str(beyond.sum())]

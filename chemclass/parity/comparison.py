@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 AGREES, DIFFERS, KNOWN, UNCHECKED = "agrees", "DIFFERS", "known difference", "not checked"
 ROUNDING = "decided by rounding"
 ASSIGNMENTS = ("class_calc", "class_pred")
+RATES = ("sn", "sp", "er", "ner", "not_ass", "sensitivity", "specificity")
 _FILLED_IN_LATER = ("cv", "variable_labels", "sample_labels", "class_labels", "class_string")
 _MOST_SAMPLES = 20
 
@@ -31,6 +32,10 @@ class Field(NamedTuple):
     difference: float = np.nan
     note: str = ""
     samples: tuple[int, ...] = ()
+
+
+def differing(fields: Sequence[Field]) -> list[Field]:
+    return [field for field in fields if field.verdict == DIFFERS]
 
 
 class Numbers(NamedTuple):
@@ -51,7 +56,7 @@ class Judged(NamedTuple):
 
     @property
     def differences(self) -> list[Field]:
-        return [field for field in self.fields if field.verdict == DIFFERS]
+        return differing(self.fields)
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,7 +91,7 @@ class Comparison(Printed):
     @property
     def differences(self) -> list[Field]:
         """The fields whose verdict is "DIFFERS"."""
-        return Judged(list(self.fields), {}).differences
+        return differing(self.fields)
 
     @property
     def passed(self) -> bool:

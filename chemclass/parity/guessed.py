@@ -8,9 +8,10 @@ import numpy as np
 
 from chemclass.algebra.distances import DISTANCES
 from chemclass.parity.attempts import Attempt
-from chemclass.parity.comparison import Judged, Numbers
+from chemclass.parity.comparison import RATES, Judged, Numbers
 from chemclass.parity.workspace import Found, Workspace
 from chemclass.toolbox.arguments import COLUMN_TYPES
+from chemclass.toolbox.plsda_model import stored_components
 from chemclass.toolbox.stored import settings_of
 from chemclass.toolbox.structs import Struct
 
@@ -71,7 +72,7 @@ def _is_telling(numbers: Numbers) -> bool:
     """Tell whether a field agrees in many values that other data would not give."""
     agreeing = numbers.ours[~numbers.wrong]
     agreeing = agreeing[np.abs(agreeing - np.round(agreeing)) > 1e-6]
-    is_rate = numbers.name in ("er", "ner", "not_ass", "sensitivity", "specificity", "sn", "sp")
+    is_rate = numbers.name in RATES
     return not is_rate and len(np.unique(agreeing)) >= 3 and bool(numbers.wrong.mean() < 0.5)
 
 
@@ -90,7 +91,7 @@ def _has_twin_model(attempt: Attempt, found: Found, space: Workspace, judged: Ju
     for model in space.models(attempt.type):
         own = settings_of(model.struct)
         if "Q" in model.struct:
-            count = np.size(model.struct.Q) // np.size(own.thr)
+            count = stored_components(model.struct)
             own = Struct(own, num_comp=count, num_lv=count)
         shared = own.keys() & settings.keys()
         is_alike = all(

@@ -11,7 +11,7 @@ from chemclass import toolbox as tb
 from chemclass.algebra.limits import residual_q_limit
 from chemclass.parity.workspace import Found, Workspace, normality_struct
 from chemclass.toolbox.arguments import Pretreatment
-from chemclass.toolbox.plsda_model import RULES, stored_rule
+from chemclass.toolbox.plsda_model import RULES, stored_components, stored_rule
 from chemclass.toolbox.stored import settings_of
 from chemclass.toolbox.structs import Struct
 
@@ -83,7 +83,7 @@ def _plsda_guesses(found: Found, space: Workspace) -> Iterator[Guess]:
     guess = Guess({"comp": settings.get("num_lv", settings.get("num_comp"))})
     if found.kind == "model":
         has_limits = not np.isnan([settings.get(name, np.nan) for name in ("tlim", "qlim")]).all()
-        guess = Guess({"comp": np.size(struct.Q) // np.size(settings.thr), "doqtlimit": has_limits})
+        guess = Guess({"comp": stored_components(struct), "doqtlimit": has_limits})
         if has_limits and "set" in struct:
             guess = guess._replace(as_then=_with_residual_q_limit)
         rules = {stored_rule(struct): ""}

@@ -17,8 +17,9 @@ from chemclass.parity.methods import call_with
 from chemclass.parity.recount import with_their_assignments
 from chemclass.parity.rounding import INPUTS, excused_but
 from chemclass.toolbox.chance import PAST_RANK
+from chemclass.toolbox.plsda_model import stored_components
 from chemclass.toolbox.simca import uneqfit
-from chemclass.toolbox.stored import pca_of, settings_of
+from chemclass.toolbox.stored import pca_of
 from chemclass.toolbox.structs import Struct
 
 _BY_COMPONENT = {"T", "Tpred", "L", "E", "exp_var", "cum_var", "P", "W", "U", "Q"}
@@ -56,7 +57,7 @@ def _pca_of(model: Struct) -> Struct:
 
 def _n_components(model: Struct) -> int:
     if "Q" in model:
-        return int(np.size(model.Q) // np.size(settings_of(model).thr))
+        return stored_components(model)
     return int(np.size(_pca_of(model).get("E", ())))
 
 

@@ -23,6 +23,7 @@ from chemclass.parity.comparison import (
     Comparison,
     Field,
     Judged,
+    differing,
     judge_structs,
 )
 from chemclass.parity.constant import divides_by_constant
@@ -193,7 +194,7 @@ def _closest(outcomes: list[_Outcome], found: Found, space: Workspace) -> tuple[
     verdicts = []
     for outcome in {id(o): o for o in (outcomes[0], ranked[0], *runners_up)}.values():
         fields = _explained(outcome, found, space)
-        if not (n_wrong := len(Judged(fields, {}).differences)):
+        if not (n_wrong := len(differing(fields))):
             return fields, outcome.attempt.source
         verdicts.append((bool(outcome.error), n_wrong, fields, outcome))
     *_, fields, outcome = min(verdicts, key=lambda verdict: verdict[:2])

@@ -17,6 +17,7 @@ from chemclass.parity.attempts import Attempt
 from chemclass.parity.comparison import (
     ASSIGNMENTS,
     DIFFERS,
+    RATES,
     ROUNDING,
     Field,
     Judged,
@@ -34,8 +35,7 @@ from chemclass.toolbox.structs import Struct
 QUIET_TRIALS, MOST_TRIALS = 30, 300
 # A field that follows the data smoothly shows at once whether it moves.
 _FIRST_TRIALS = 6
-_RATES = ("sn", "sp", "er", "ner", "not_ass", "sensitivity", "specificity")
-_JUMPING = (*ASSIGNMENTS, *_RATES, "neighbors", "thr", "prob")
+_JUMPING = (*ASSIGNMENTS, *RATES, "neighbors", "thr", "prob")
 INPUTS = {"px", "py", "param", "y", "raw_data", "class", "class_classmodelling"}
 _BY_SAMPLE = (*ASSIGNMENTS, "neighbors", "D", "yc", "prob", "distance", "T", "S", "Thot", "Qres")
 
@@ -93,7 +93,7 @@ class _Spread:
             # Noise divided by noise has no correct digit, and may be anything, NaN included.
             is_noise = width > 0.5 * np.fmax(np.abs(self.low), np.abs(self.high))
         is_noise &= (self.changes > 0.45 * self.n_trials) & (self.n_trials >= QUIET_TRIALS)
-        is_noise &= self.name not in _RATES
+        is_noise &= self.name not in RATES
         if self.name == "prob":
             is_near &= ~(np.abs(self.theirs - 0.5) > 0.5)
             is_noise &= ~(np.abs(self.theirs - 0.5) > 0.5)

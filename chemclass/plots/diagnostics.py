@@ -50,9 +50,7 @@ def plot_diagnostics(
     ax = axes_with_legend(ax, members, (4.8, 4.2))
     ax.update_datalim([(0, 0)])
     draw_points(ax, points, members)
-    q_excess = diagnostics.beyond_q * diagnostics.q / (diagnostics.q_limit or 1)
-    excess = np.fmax(diagnostics.t2 / diagnostics.t2_limit, q_excess)
-    name_outliers(ax, points, excess, _samples(diagnostics, samples))
+    name_outliers(ax, points, diagnostics._excess, _samples(diagnostics, samples))
     ax.axvline(diagnostics.t2_limit, **LIMIT)
     ax.axhline(diagnostics.q_limit, **LIMIT)
     ax.set(xlabel="Hotelling's T²", ylabel="Q residual")
@@ -102,7 +100,7 @@ def plot_leverage(
 
 
 def _samples(diagnostics: "Diagnostics", given: Sequence[Any] | None) -> Sequence[Any] | None:
-    return vars(diagnostics).get("samples") if given is None else given
+    return diagnostics.samples if given is None else given
 
 
 @described

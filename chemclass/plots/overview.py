@@ -10,7 +10,7 @@ from chemclass.docstrings import documented
 from chemclass.plots.classes import axes_with_legend, class_legend, split_by_class
 from chemclass.plots.ranking import axis_or_ranking, name_values
 from chemclass.plots.style import NEUTRAL, AxLike, single_axes
-from chemclass.plots.variable_axis import Floats, VariableAxis
+from chemclass.plots.variable_axis import Floats, VariableAxis, checked_table, column_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -56,9 +56,9 @@ def plot_spectra(
     >>> from chemclass.plots import plot_spectra
     >>> ax = plot_spectra([[1, 3, 2], [2, 5, 2]], ["a", "b"], variables=[900, 902, 904])
     """
-    table = _table(X)
-    if variables is None and hasattr(X, "columns") and list(X) != list(range(table.shape[1])):
-        variables = list(X)
+    table = checked_table(X)
+    if variables is None:
+        variables = column_names(X, table.shape[1])
     axis, found = VariableAxis.of(variables, table.shape[1]), split_by_class(y, len(table), classes)
     ax = axes_with_legend(ax, found, (axis.width, 3.4), axis.depth)
     owners = np.empty(len(table), int)
@@ -120,7 +120,7 @@ def plot_missing(X: Any, ax: AxLike = None) -> "Axes":
     >>> plot_missing([[1, float("nan")], [2, 5]]).get_title()
     '1 of 4 values missing (dark)'
     """
-    cells = gaps = np.isnan(_table(X))
+    cells = gaps = np.isnan(checked_table(X))
     # A cell smaller than a pixel would vanish, so neighbours are joined.
     for side, length in enumerate(gaps.shape):
         starts = np.linspace(0, length, min(length, _MOST_CELLS), endpoint=False).astype(int)
@@ -170,10 +170,3 @@ def plot_wilks(
     axis.draw(panel, shares, NEUTRAL)
     name_values(panel, axis, "1 − Wilks' lambda")
     return panel
-
-
-def _table(X: Any) -> Floats:
-    table = np.asarray(X, dtype=float)
-    if table.ndim != 2 or not table.size:
-        raise ValueError(f"X has shape {table.shape}: give samples × variables.")
-    return table

@@ -11,7 +11,7 @@ from chemclass.plots.classes import axes_with_legend, class_legend, split_by_cla
 from chemclass.plots.entries import described
 from chemclass.plots.ranking import TOP, Ranking, axis_or_ranking
 from chemclass.plots.style import MARKERS, AxLike, class_line
-from chemclass.plots.variable_axis import Floats, VariableAxis
+from chemclass.plots.variable_axis import Floats, VariableAxis, checked_table, column_names
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -40,9 +40,7 @@ def class_means(X: ArrayLike, y: ArrayLike, *, scaled: bool = False) -> dict[Any
     >>> cc.plots.class_means([[1, 2], [3, 6], [5, 5]], ["a", "a", "b"])
     {'a': array([2., 4.]), 'b': array([5., 5.])}
     """
-    table = np.asarray(X, dtype=float)
-    if table.ndim != 2 or not table.size:
-        raise ValueError(f"X has shape {table.shape}: give samples × variables.")
+    table = checked_table(X)
     if scaled:
         # Measuring from a value of the column makes a constant column exactly 0.
         table = table - np.fmin.reduce(table)
@@ -90,8 +88,8 @@ def plot_profiles(
     """
     means = class_means(X, y, scaled=scaled)
     n_rows, n_variables = np.shape(X)
-    if variables is None and hasattr(X, "columns") and list(X) != list(range(n_variables)):
-        variables = list(X)
+    if variables is None:
+        variables = column_names(X, n_variables)
     axis, found = VariableAxis.of(variables, n_variables), split_by_class(y, n_rows, classes)
     if variables is not None and isinstance(axis_or_ranking(variables, n_variables), Ranking):
         apart = np.ptp(list(class_means(X, y, scaled=True).values()), axis=0)

@@ -106,3 +106,15 @@ def _one_line(name: str) -> str:
     half = _NAME_LENGTH // 2
     short = name if len(name) <= _NAME_LENGTH else f"{name[: half - 1]}…{name[-half:]}"
     return label_text(short, _NAME_LENGTH, 1)
+
+
+def checked_table(X: Any) -> Floats:
+    table = np.asarray(X, dtype=float)
+    if table.ndim != 2 or not table.size:
+        raise ValueError(f"X has shape {table.shape}: give samples × variables.")
+    return table
+
+
+def column_names(X: Any, count: int) -> list[Any] | None:
+    """Give a DataFrame's columns, unless they are only counted."""
+    return list(X) if hasattr(X, "columns") and list(X) != list(range(count)) else None

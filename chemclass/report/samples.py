@@ -62,9 +62,7 @@ def outlier_table(evaluation: Evaluation, diagnostics: Diagnostics, X: Any) -> S
     """List the rows beyond either limit: those beyond both first, then the farthest out."""
     t2, q = diagnostics.beyond_t2, diagnostics.beyond_q
     found = np.flatnonzero(t2 | q)
-    excess = np.maximum(
-        diagnostics.t2 / diagnostics.t2_limit, q * diagnostics.q / (diagnostics.q_limit or 1)
-    )
+    excess = diagnostics._excess
     found = found[np.lexsort([-excess[found], ~(t2 & q)[found]])]
     labels = evaluation.y_true
     table = [

@@ -16,12 +16,9 @@ from chemclass.study.data import Data, Files
 from chemclass.study.folders import without_folders
 from chemclass.study.run import build_estimator, build_folds, study_data, study_groups
 from chemclass.study.script import Script
-from chemclass.study.settings import Study
+from chemclass.study.settings import SHARED, Study
 from chemclass.validation.compare import compare_models
 from chemclass.validation.comparison import Comparison
-
-#: The settings of a study that hold for all candidates.
-SHARED = ("scaling", "cv", "n_splits", "test_size", "split", "random_state", "n_jobs")
 
 
 class Ranking(NamedTuple):

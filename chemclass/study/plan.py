@@ -8,12 +8,11 @@ from chemclass.io.dataset import Dataset
 from chemclass.models.base import Classifier
 from chemclass.models.catalog import estimators
 from chemclass.steps.chain import filling_place, parse_steps, short_names
-from chemclass.study.comparing import SHARED
 from chemclass.study.data import Data, Source
 from chemclass.study.left_out import LeftOut
 from chemclass.study.menus import parameters, step_settings
 from chemclass.study.run import build_estimator
-from chemclass.study.settings import SETTINGS, Study
+from chemclass.study.settings import SETTINGS, SHARED, Study
 from chemclass.validation.search import Search
 
 _PARAMETER_FIELDS = [setting.name for setting in SETTINGS if setting.metadata["parameter"]]

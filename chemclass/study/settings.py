@@ -8,6 +8,9 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from chemclass.study.data import Source
 
+#: The settings of a study that hold for all candidates of a comparison.
+SHARED = ("scaling", "cv", "n_splits", "test_size", "split", "random_state", "n_jobs")
+
 
 def _setting(
     group: str, flag: str, help: str, default: Any = None, parameter: bool = False, **parsing: Any

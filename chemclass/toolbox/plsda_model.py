@@ -105,3 +105,7 @@ def stored_rule(model: Struct) -> str:
     largest, likeliest = (sole_class(first_largest(table.T)) + 1 for table in rules)
     is_old = (np.ravel(model.class_calc) == largest).all() and (largest != likeliest).any()
     return "largest" if is_old else rule
+
+
+def stored_components(model: Struct) -> int:
+    return int(np.size(model.Q) // np.size(settings_of(model).thr))

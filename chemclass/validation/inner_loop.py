@@ -13,6 +13,7 @@ from chemclass.algebra.folds import Fold, folds_from_numbers
 from chemclass.errors import Argument, Message
 from chemclass.models.predictions import Predictions
 from chemclass.models.protocol import Adapted
+from chemclass.replicates.names import n_groups
 from chemclass.validation.choice import Chooser, Scores, try_lines
 from chemclass.validation.data import Data, prepared
 from chemclass.validation.grid import Line, Space, shown
@@ -206,7 +207,7 @@ class InnerLoop:
             places = np.flatnonzero(partner == fold)
             rows = inner.rows[places]
             tallies.append(Tally.of(found.at(np.s_[..., places]), label_sets[:, rows], wanted))
-            tallies[-1].n_units = int(np.count_nonzero(np.bincount(data.units[rows])))
+            tallies[-1].n_units = n_groups(data.units[rows])
         return tallies
 
     def _tally_fold(

@@ -2,6 +2,7 @@ from argparse import ArgumentParser
 
 from chemclass.cli.data_options import add_study_data
 from chemclass.cli.options import add_json, add_settings
+from chemclass.study.settings import SHARED
 
 PLACE, HELP = 18, "rank methods and treatments on the same folds"
 
@@ -35,8 +36,7 @@ def add_options(parser: ArgumentParser) -> None:
         default=1,
         help="draw the folds so many times (1)",
     )
-    names = ("scaling", "cv", "n_splits", "test_size", "split", "random_state", "n_jobs")
-    add_settings(parser, names)
+    add_settings(parser, SHARED)
     output = parser.add_argument_group("output")
     output.add_argument("--figure", metavar="FILE", help="draw the ranking: .png, .svg or .pdf")
     output.add_argument("--report", metavar="FILE", help="write an HTML report")

@@ -12,6 +12,7 @@ from chemclass.gui.forms import Form, button, chip, file_button, link, notice
 from chemclass.gui.screen import Handler, Screen
 from chemclass.gui.wording import in_order, spelt
 from chemclass.io.dataset import Dataset
+from chemclass.io.table import as_names
 from chemclass.io.wording import counted, listed
 from chemclass.measures import Summary
 from chemclass.plots.style import class_color
@@ -57,7 +58,9 @@ def page(screen: Screen) -> Tag:
         content += _what_was_read(form, data)
     elif cells := bench.outline.cells:
         content += [card("The file as it is", table(Summary("", [], cells)))]
-    name = data.title if data else listed(bench.uploads.plain(_paths(files.path))) if files else ""
+    name = (
+        data.title if data else listed(bench.uploads.plain(as_names(files.path))) if files else ""
+    )
     head = tags.div(tags.h1(name), class_="tools")
     if data:
         head.append(link(screen, "to-explore", "Explore the data", "Explore", ""))
@@ -85,10 +88,6 @@ def missing_data(screen: Screen, classes: bool = False) -> Tag | None:
 
 def _classed(data: Data) -> bool:
     return data.train.y is not None
-
-
-def _paths(path: str | tuple[str, ...]) -> tuple[str, ...]:
-    return (path,) if isinstance(path, str) else path
 
 
 def _openers(screen: Screen, look: str = "") -> list[Tag]:
@@ -132,7 +131,7 @@ def _attachment(
     if value is None:
         control = file_button(screen, id, "Add a file", partial(bench.attach, name), **kind)
     else:
-        shown = listed(bench.uploads.plain(_paths(value)))
+        shown = listed(bench.uploads.plain(as_names(value)))
         control = chip(screen, f"{id}-remove", shown, lambda: form.setters[name](None), "Remove")
     offered = None
     if value is None and sheets[1:]:
@@ -237,7 +236,7 @@ def _class_question(screen: Screen) -> Tag:
     return question(screen, "class", "Which of these holds the classes?", answers, other)
 
 
-def _pair_question(screen: Screen, paths: tuple[str, ...]) -> Tag:
+def _pair_question(screen: Screen, paths: list[str]) -> Tag:
     bench = screen.bench
     answers = [
         (bench.uploads.plain(path), partial(bench.set_files, path=path, metadata=other))
@@ -253,7 +252,7 @@ def _problem(form: Form, problem: str, files: Files, asking: bool) -> TagChild:
     def folded(title: str) -> Tag:
         return tags.details(tags.summary(title), notice(spelt(problem)))
 
-    if len(paths := _paths(files.path)) == 2:
+    if len(paths := as_names(files.path)) == 2:
         return [_pair_question(form.screen, paths), folded("Why they cannot be read as spectra")]
     if asking:
         return folded("Why the file cannot be read without them")
