@@ -43,6 +43,8 @@ class Classifier(ClassifierMixin, Model):  # type: ignore[misc]
     response_name: ClassVar[str] = "response"
     classes_: NDArray[Any]
     _pending_: PendingGuard | None = None
+    #: The names of the variables that the leading steps keep.
+    _names_: list[str] | None = None
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         """Fit to treated rows, whose codes index `classes_`."""

@@ -52,8 +52,6 @@ class ClassModel[Space: (Subspace, Density)](Classifier):
     alpha: float | None
     class_models_: list[Space]
     _distance_name: ClassVar[str] = "distance"
-    #: The names of the variables that the leading steps keep.
-    _names_: list[str] | None = None
 
     def _learn_class(
         self,

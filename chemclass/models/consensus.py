@@ -167,7 +167,7 @@ class Consensus(ProbabilisticClassifier):
             self._learn_members(X, codes, groups)
 
     def _learn_members(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
-        names = vars(self).get("_names_")
+        names = self._names_
         self.kind_ = kind_of(X) if self.kind == "auto" else self.kind
         training = Training.of(codes, groups, X.shape[1], inputs.generator(self.random_state))
         panels, refusals = [], {}

@@ -1,7 +1,7 @@
 """Latent variables, of whatever model has them: scores, loadings, T², Q and their figures."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
@@ -46,12 +46,30 @@ class Latent:
     names: tuple[str, ...] = ()
 
     @classmethod
-    def of_pca(cls, scaling: Preparation, pca: Pca, count: int, *known: Any) -> Self:
-        """Take the first `count` components; `known` are the variables, scores and labels."""
+    def of_pca(
+        cls,
+        scaling: Preparation,
+        pca: Pca,
+        count: int,
+        variables: list[str] | None,
+        scores: Floats | None = None,
+        labels: NDArray[Any] | None = None,
+    ) -> Self:
+        """Take the first `count` components."""
         used, unused = np.split(pca.eigenvalues, [count])
         loadings, explained = pca.loadings[:, :count], used / pca.eigenvalues.sum()
-        parts: list[Any] = [scaling, loadings, loadings, used, explained, pca.n_samples, *known]
-        return replace(cls(*parts), unused_eigenvalues=unused)
+        return cls(
+            scaling,
+            loadings,
+            loadings,
+            used,
+            explained,
+            pca.n_samples,
+            variables,
+            scores,
+            labels,
+            unused,
+        )
 
 
 class LatentVariables(Model):

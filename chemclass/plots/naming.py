@@ -17,9 +17,10 @@ MOST_NAMED = 8
 
 def sample_names(X: Any) -> list[str] | None:
     """Give a DataFrame's index as text, unless it only counts the rows."""
-    index = X.index if hasattr(X, "columns") and hasattr(X, "index") else None
-    counts = index is None or np.array_equal(index, np.arange(len(index)))
-    return None if counts or index is None else list(map(str, index))
+    if not (hasattr(X, "columns") and hasattr(X, "index")):
+        return None
+    counts = np.array_equal(X.index, np.arange(len(X.index)))
+    return None if counts else list(map(str, X.index))
 
 
 def distinct_names(names: Iterable[Any]) -> list[str]:

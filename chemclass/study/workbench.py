@@ -81,19 +81,16 @@ class Workbench:
             kept = {name: getattr(study, name) for name in names}
             self.change(self.plan.with_settings(**kept))
 
-    def collect(self, wait: float = 0) -> list[str]:
-        """Take in the jobs that end within `wait` seconds, and give the topics that succeeded."""
-        succeeded = []
+    def collect(self, wait: float = 0) -> None:
+        """Take in the jobs that end within `wait` seconds."""
         for topic, job in list(self.jobs.items()):
             job.join(wait)
             if not job.is_alive():
                 del self.jobs[topic]
                 if job.error is None:
                     self._takers.pop(topic)(job)
-                    succeeded.append(topic)
                 else:
                     self.problems[topic] = self.message(job.error)
-        return succeeded
 
     def message(self, error: Exception) -> Message:
         """Word an error for the user, who knows the files by their names alone."""

@@ -38,11 +38,10 @@ def replicate_notes(data: Data) -> tuple[Any, ...]:
     if data.given is None:
         return (neighbour_check(data.X, data.codes, data.units),)
     names = sample_names(data.X)
-    evident = names and evident_groups(names, data.X, data.codes)
-    if not isinstance(evident, np.ndarray):
+    if not names or (evident := evident_groups(names, data.X, data.codes)) is None:
         return ()
     firsts = np.unique(evident, return_index=True)[1][evident]
-    if not (apart := np.flatnonzero(data.units != data.units[firsts])).size or not names:
+    if not (apart := np.flatnonzero(data.units != data.units[firsts])).size:
         return ()
     return (
         Message(
