@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from ddsimca import ddsimca
 from sklearn.neighbors import KernelDensity
-from timing import best_times, print_header, print_row
+from timing import print_header, race
 
 import chemclass as cc
 
@@ -62,10 +62,6 @@ def their_potentials(X, y):
             )
 
 
-def compare(job, ours, theirs, target=None):
-    print_row(job, *best_times({"ours": ours, "theirs": theirs}, budget=1.0).values(), target)
-
-
 def main():
     print_header("ddsimca")
     for shape in [(180, 13), (120, 570), (400, 2000), (2000, 200), (20_000, 50)]:
@@ -74,13 +70,13 @@ def main():
         table.insert(0, "Class", y)
         ours, theirs = partial(our_simca, X, y), partial(their_simca, table, y)
         np.testing.assert_array_equal(ours(), theirs())
-        compare("SIMCA's components, {} × {}".format(*shape), ours, theirs, target=2)
+        race("SIMCA's components, {} × {}".format(*shape), ours, theirs, target=2)
 
     print_header("KernelDensity")
     for shape in [(180, 13), (1000, 20)]:
         data = samples(*shape)
         ours, theirs = partial(our_potentials, *data), partial(their_potentials, *data)
-        compare("potentials' smoothing, {} × {}".format(*shape), ours, theirs)
+        race("potentials' smoothing, {} × {}".format(*shape), ours, theirs)
 
 
 if __name__ == "__main__":

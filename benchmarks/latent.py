@@ -9,7 +9,7 @@ from sklearn.decomposition import PCA
 from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from timing import best_times, print_header, print_row
+from timing import print_header, race
 
 import chemclass as cc
 
@@ -32,11 +32,6 @@ def urine():
     X = pd.read_csv(SACURINE / "dataMatrix.tsv", sep="\t", index_col=0).T
     gender = pd.read_csv(SACURINE / "sampleMetadata.tsv", sep="\t", index_col=0).gender[X.index]
     return "sacurine", np.ascontiguousarray(X), (gender == "M").to_numpy(int)
-
-
-def race(job, ours, theirs, target):
-    times = best_times({"ours": ours, "theirs": theirs}, budget=1)
-    print_row(job, times["ours"], times["theirs"], target)
 
 
 def permutations(name, X, y, function):

@@ -30,3 +30,10 @@ def print_row(job: str, ours: float, theirs: float, target: float | None = None)
     goal = "" if target is None else f"{target:g}×" + (" missed" if theirs < target * ours else "")
     times = f"{duration(ours)} | {duration(theirs)}"
     print(f"| {job} | {times} | {theirs / ours:.1f}× | {goal} |", flush=True)
+
+
+def race(
+    job: str, ours: Callable[[], object], theirs: Callable[[], object], target: float | None = None
+) -> None:
+    """Time the two in turn, and print their row."""
+    print_row(job, *best_times({"ours": ours, "theirs": theirs}, budget=1).values(), target)

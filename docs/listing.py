@@ -8,7 +8,7 @@ from docutils.utils import get_source_line
 
 from chemclass.models.model import Model
 
-_RESULTS = (
+RESULTS = (
     "io.dataset.Dataset",
     "models.boundaries.Boundaries",
     "models.diagnostics.Diagnostics",
@@ -46,7 +46,7 @@ def _write_pages(app):
     for name in sorted(package.__all__, key=str.lower):
         if not inspect.ismodule(item := getattr(package, name)):
             sections.setdefault(_section(item), []).append(name)
-    sections["Results"] = [*sections.pop("Results"), *(f"~{name}" for name in _RESULTS)]
+    sections["Results"] = [*sections.pop("Results"), *(f"~{name}" for name in RESULTS)]
     pages = {title: _table("chemclass", names) for title, names in sections.items()}
     for title, name in (("Steps", "steps"), ("Figures", "plots"), ("MATLAB's routines", "toolbox")):
         module = import_module(f"chemclass.{name}")

@@ -2,7 +2,9 @@
 
 import inspect
 import re
+import runpy
 from functools import cached_property
+from pathlib import Path
 
 import pytest
 from numpydoc.validate import Validator, validate
@@ -13,17 +15,8 @@ from chemclass import toolbox
 # A docstring; known sections; every parameter with its type and meaning; what is returned.
 CHECKS = {"GL06", "GL07", "GL08", "SS01", "PR01", "PR02", "PR03", "PR04", "PR07", "RT01"}
 # What users are handed, but do not import.
-RESULTS = [
-    "chemclass.io.dataset.Dataset",
-    "chemclass.models.boundaries.Boundaries",
-    "chemclass.models.diagnostics.Diagnostics",
-    "chemclass.study.analysis.Analysis",
-    "chemclass.study.explore.Exploration",
-    "chemclass.validation.jackknife.Jackknife",
-    "chemclass.validation.permutation.PermutationTest",
-    "chemclass.validation.r2_q2.R2Q2",
-    "chemclass.validation.selection.Selection",
-]
+LISTING = runpy.run_path(str(Path(__file__).parents[1] / "docs" / "listing.py"))
+RESULTS = [f"chemclass.{name}" for name in LISTING["RESULTS"]]
 
 
 def public_names():

@@ -71,8 +71,14 @@ class Sitting:
 
 
 @pytest.fixture
-def blank(tmp_path, monkeypatch, request):
-    if "every_view" not in request.node.name:  # Pixels take most of the time, so one test has them.
+def pixels():
+    """Pixels take most of the time, so one test has them."""
+    return False
+
+
+@pytest.fixture
+def blank(tmp_path, monkeypatch, pixels):
+    if not pixels:
         monkeypatch.setattr("chemclass.gui.cards.FigureCanvasAgg", Mock())
     return Sitting(tmp_path)
 
@@ -91,6 +97,7 @@ def test_each_page_says_what_to_do_first(blank):
         assert way in blank.text
 
 
+@pytest.mark.parametrize("pixels", [True])
 def test_every_view_of_the_default_model_and_of_explore_shows_its_card(sitting):
     sitting.fit(components=None)
     assert "Chosen anew in each fold: Components, Assignment rule." in sitting.text

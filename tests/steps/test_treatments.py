@@ -1,11 +1,9 @@
 """The treatments, against mdatools, SciPy, scikit-learn and their plain formulas."""
 
-import json
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
+import recorded
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
@@ -18,11 +16,8 @@ from chemclass import PLSDA, load_model, save_model, steps
 from chemclass.errors import InputError, UnsuitableError
 from chemclass.steps.chain import parse_steps
 
-REFERENCES = Path(__file__).parents[1] / "references"
-RECORDED = json.loads((REFERENCES / "mdatools.json").read_text())["prep"]
-SPECTRA, TABLE = (
-    pd.read_csv(REFERENCES / name).iloc[:, 1:].to_numpy() for name in ("spectra.csv", "two.csv")
-)
+RECORDED = recorded.results("mdatools")["prep"]
+SPECTRA, TABLE = (recorded.table(name)[0].to_numpy() for name in ("spectra", "two"))
 GAPPY = np.where(np.random.default_rng(0).random(TABLE.shape) < 0.15, np.nan, TABLE)
 ALONG = ["der1", "der2", "savgol:9:2:1", "detrend", "emsc", "baseline:1000"]
 ROW_WISE = [*ALONG, "snv", "msc", "sum", "length", "pqn", "log", "sqrt"]

@@ -97,7 +97,7 @@ def components(train, count):
     return axes[:count].T, *np.split(lengths**2 / (len(train) - 1), [count])
 
 
-def subspace(X, y, new, target_class, num_comp, pret_type, with_q):
+def simca(X, y, new, target_class, num_comp, pret_type):
     member = y == target_class
     L, kept, unused = components(scaled(X[member], X[member], pret_type), num_comp)
     n, a = member.sum(), len(kept)
@@ -110,22 +110,14 @@ def subspace(X, y, new, target_class, num_comp, pret_type, with_q):
     def distance(rows):
         rows = scaled(X[member], rows, pret_type)
         t2, q = ((rows @ L) ** 2 / kept).sum(axis=1), ((rows - rows @ L @ L.T) ** 2).sum(axis=1)
-        return np.hypot(t2 / tlim, q / qlim) if with_q else t2 / tlim
+        return np.hypot(t2 / tlim, q / qlim)
 
     cuts = np.linspace(0, distance(X).max(), 101)
     sn, sp = rates(member, distance(X) <= cuts[:, None])
     equal = np.flatnonzero(np.isclose(sn, sp))
     thr = cuts[equal[(len(equal) - 1) // 2] if len(equal) else np.argmax(sn > sp)]
-    fields = {"distance" if with_q else "Thot_reduced": distance(new)}
+    fields = {"distance": distance(new)}
     return 1 * (distance(new) <= thr), fields, {"thr": thr, "sn": sn, "sp": sp}
-
-
-def simca(*arguments, **settings):
-    return subspace(*arguments, **settings, with_q=True)
-
-
-def uneq(*arguments, **settings):
-    return subspace(*arguments, **settings, with_q=False)
 
 
 def pf(X, y, new, target_class, smoot, perc, pret_type):
@@ -204,8 +196,6 @@ def awkward_data(kind, rng):
         X[1::2][y[1::2] == y[:-1:2]] = X[:-1:2][y[1::2] == y[:-1:2]]
     if kind == "constant":
         X = np.insert(X, 1, 0.3, axis=1)
-    if kind == "wide":
-        X = np.hstack([X, rng.normal(size=(len(y), 600))])
     if kind == "identical":
         X[y == 1] = X[0]
     return {"integer": X.round(), "binary": 1.0 * (X > 0), "offset": X + 1000}.get(kind, X), y
@@ -228,7 +218,6 @@ def workspace(method, kind, seed):
             ("K", range(1, 11)),
         ),
         simca: (target | {"num_comp": min(count, X.shape[1] - 1)}, ("num_comp", counts)),
-        uneq: (target | {"num_comp": min(count, X.shape[1] - 1)}, ("num_comp", counts)),
         pf: (target | {"smoot": pick(0.1, 0.5), "perc": 95}, ("smoot", np.arange(1, 13) / 10)),
         da: (
             {"class_prob": pick(1, 2), "method": pick("linear", "quadratic"), "num_comp": count},

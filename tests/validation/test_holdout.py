@@ -1,11 +1,9 @@
 """Test sets. The recorded picks are from prospectr 0.2.9 on R 4.2.2, and count from 1."""
 
-import json
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
+import recorded
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.datasets import load_wine
@@ -17,13 +15,12 @@ from chemclass.study.data import Files
 from chemclass.study.holdout import with_test_set
 from chemclass.validation.holdout import SPLITS, Duplex, KennardStone, hold_out
 
-REFERENCES = Path(__file__).parents[1] / "references"
-RECORDED = json.loads((REFERENCES / "prospectr.json").read_text())
+RECORDED = recorded.results("prospectr")
 
 
 def table(name):
-    frame = pd.read_csv(REFERENCES / f"{name}.csv")
-    return frame.drop(columns="class").to_numpy(), frame["class"].to_numpy()
+    X, y = recorded.table(name)
+    return X.to_numpy(), y
 
 
 @pytest.mark.parametrize("name", RECORDED)
@@ -48,11 +45,11 @@ def test_kennard_stone_trains_on_prospectrs_picks(name, key, options):
 def test_duplex_grows_as_in_prospectr(name, budget, monkeypatch):
     monkeypatch.setattr(spreading, "_BUDGET", budget)
     X, _ = table(name)
-    recorded = [[i - 1 for i in RECORDED[name]["duplex_euclid"][s]] for s in ("model", "test")]
-    assert spreading.spread_sets(X, [12, 12])[0][:2] == recorded[0][:2]
+    theirs = [[i - 1 for i in RECORDED[name]["duplex_euclid"][s]] for s in ("model", "test")]
+    assert spreading.spread_sets(X, [12, 12])[0][:2] == theirs[0][:2]
     # prospectr's first test pair is not the farthest one, so the growth starts from its own.
-    starts = [picks[:2] for picks in recorded]
-    assert spreading.grown_sets(X - X.mean(axis=0), starts, [12, 12]) == recorded
+    starts = [picks[:2] for picks in theirs]
+    assert spreading.grown_sets(X - X.mean(axis=0), starts, [12, 12]) == theirs
 
 
 def plain_duplex(X, count):
@@ -117,7 +114,7 @@ def test_pairs_stay_together_and_gaps_are_taken(split):
 
 
 def test_copies_may_part_if_nothing_is_to_be_grouped(tmp_path):
-    frame = pd.read_csv(REFERENCES / "two.csv")
+    frame = pd.read_csv(recorded.FOLDER / "two.csv")
     pd.concat([frame, frame]).to_csv(tmp_path / "t.csv", index=False)
     read = Files(str(tmp_path / "t.csv"), "class").read()
     kept, parted = (with_test_set(read, 0.25, groups=groups) for groups in (None, "none"))
@@ -156,7 +153,7 @@ def test_refusals(options, text):
 
 @pytest.mark.parametrize("groups", [None, "sample"])
 def test_a_studys_lines_repeat_its_split(tmp_path, groups):
-    frame = pd.read_csv(REFERENCES / "three.csv")
+    frame = pd.read_csv(recorded.FOLDER / "three.csv")
     frame.loc[:1, "class"] = "rare"
     if groups:
         frame["sample"] = frame["class"] + (frame.groupby("class").cumcount() // 2).astype(str)
