@@ -32,6 +32,7 @@ from chemclass.parity.methods import Unchecked
 from chemclass.parity.recount import self_check, with_their_assignments
 from chemclass.parity.rounding import INPUTS, excused, excused_but
 from chemclass.parity.workspace import Found, Named, Workspace
+from chemclass.toolbox.arguments import Pretreatment
 from chemclass.toolbox.chance import CONSTANT, NO_SPREAD, PAST_RANK
 from chemclass.toolbox.files import as_structs, load
 from chemclass.toolbox.plsda_model import RULES
@@ -236,10 +237,13 @@ def _explained(outcome: _Outcome, found: Found, space: Workspace) -> list[Field]
 def _constant_cancels(attempt: Attempt) -> bool:
     """Autoscaled, a variable that all samples share adds nothing to their distances."""
     given = attempt.arguments
-    form = given.get("pret_type")
-    if attempt.type != "knn" or "Xtest" in given or given.get("dist_type") == "mahalanobis":
+    if attempt.type != "knn" or given.get("dist_type") == "mahalanobis":
         return False
-    return bool(getattr(form, "columns", form) == "auto")
+    X = np.asarray(given["X"])
+    shared = (X[:1] == X).all(axis=0)
+    new = np.reshape(given.get("new", X), (-1, X.shape[1]))
+    is_autoscaled = Pretreatment.of_settings(Struct(given)).columns == "auto"
+    return is_autoscaled and bool((new[:, shared] == X[0, shared]).all())
 
 
 def _is_past_rank(outcome: _Outcome) -> bool:

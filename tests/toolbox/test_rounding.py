@@ -141,6 +141,25 @@ def test_a_constant_column_excuses_a_model_only_if_its_stored_sd_is_a_rounding_e
     )
 
 
+@pytest.mark.parametrize(("value", "verdict"), [(0.3, "agrees"), (0.4, "decided by rounding")])
+def test_a_constant_column_excuses_knn_only_where_new_samples_depart_from_it(value, verdict):
+    train, new = np.insert(X, 0, 0.3, axis=1), np.insert(X[::7] * 1.01, 0, value, axis=1)
+    settings = {"K": 3, "dist_type": "cityblock", "pret_type": "auto"}
+    assigned, found, _ = plain.knn(train, Y, new, **settings)
+    model = plain.fit(plain.knn, train, Y, settings)
+    result = tb.parity({"m": model, "Xtest": new, "pred": tb.Struct(found, class_pred=assigned)})
+    assert result.passed
+    assert "pred.D" in fields(result, verdict)
+
+
+@pytest.mark.parametrize("treatment", [["auto"], ["none", "auto"]])
+def test_a_constant_column_does_not_excuse_an_autoscaled_knn_model(treatment):
+    model = tb.knnfit(np.insert(X, 0, 0.3, axis=1), Y, 3, "euclidean", *treatment)
+    model.settings.param.s[0], model.class_calc[0] = 3e-16, 2
+    model.class_param = tb.calc_class_param(model.class_calc, Y)
+    assert "m.class_calc" in fields(tb.parity({"m": model}), "DIFFERS")
+
+
 def test_what_chemclass_refuses_but_the_toolbox_runs_is_not_checked():
     cv = tb.plsdacv(X, Y, 2, "auto", "vene", 2, "max")
     cv.settings.cv_type = "cont"
