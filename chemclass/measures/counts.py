@@ -102,7 +102,7 @@ def rank_auc(member: ArrayLike, scores: ArrayLike) -> NDArray[np.float64]:
     member, scores = (x.reshape((1,) * (ndim - x.ndim) + x.shape) for x in (member, scores))
     ordered = np.sort(scores, axis=-1)
     is_member = np.take_along_axis(member, scores.argsort(axis=-1), axis=-1)
-    ranks = np.arange(n, dtype=float)
+    ranks: NDArray[np.float64] = np.arange(n, dtype=float)
     starts_run = np.ones(scores.shape, bool)
     np.not_equal(ordered[..., 1:], ordered[..., :-1], out=starts_run[..., 1:])
     if not starts_run.all():
