@@ -101,7 +101,7 @@ def _through_memory(path: str | PathLike[str]) -> Iterator[io.BytesIO]:
     with atomic_path(path) as temporary:
         content = io.BytesIO()
         yield content
-        temporary.write_bytes(content.getbuffer())
+        temporary.write_bytes(content.getvalue())
 
 
 def check_figure_path(path: str | PathLike[str]) -> None:
