@@ -198,7 +198,8 @@ def _compress(ax: "Axes", which: str, values: Floats, limit: float) -> float:
     far = np.outer(10.0 ** np.arange(-3, 130), [1, 2, 3, 5]).ravel()
     far = np.append(0.0, far[far > -origin])
     ticks: list[float] = []
-    for tick in [*near, *far[far > origin + width]]:
+    # Matplotlib builds every tick, shown or not, which is slow.
+    for tick in [*near, *far[(far > origin + width) & (forward(far) < 2 * span)]]:
         if not ticks or forward(tick) - forward(ticks[-1]) > span / _MOST_TICKS:
             ticks.append(tick)
     getattr(ax, f"set_{which}scale")("function", functions=(forward, inverse))

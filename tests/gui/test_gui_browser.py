@@ -16,7 +16,15 @@ from chemclass.cli import main
 
 sync_api = pytest.importorskip("playwright.sync_api")
 expect = sync_api.expect
-QUIET = ["background-networking", "component-update", "sync", "quic", "gpu", "software-rasterizer", "smooth-scrolling"]
+QUIET = [
+    "background-networking",
+    "component-update",
+    "sync",
+    "quic",
+    "gpu",
+    "software-rasterizer",
+    "smooth-scrolling",
+]
 # Only a failure waits this long, so it can be generous to a loaded machine.
 PATIENCE = 120_000
 
