@@ -188,6 +188,7 @@ def test_arguments_are_spelt_as_options_and_other_text_is_kept(argument, option)
         assert spelt(source) == f"Column 'y_true target=1': use {option}"
 
 
+@pytest.mark.slow
 def test_notes_name_options_wherever_they_are_shown(run, tmp_path):
     X.assign(Cultivar=NAMES, Bottle=[f"w{i // 2}" for i in range(178)]).to_csv("r.csv", index=False)
     line = "fit r.csv --y Cultivar --id Bottle --components 2"
@@ -196,6 +197,7 @@ def test_notes_name_options_wherever_they_are_shown(run, tmp_path):
         assert "--groups none turns this off" in text
 
 
+@pytest.mark.slow
 def test_the_demo_writes_its_figure_and_report(run, tmp_path):
     assert "Permutation test" in run("demo")
     assert (tmp_path / "chemclass-demo-roc.png").read_bytes().startswith(b"\x89PNG")

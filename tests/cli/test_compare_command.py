@@ -29,6 +29,7 @@ def printed(line, capsys):
     return capsys.readouterr().out
 
 
+@pytest.mark.slow
 def test_one_command_ranks_and_a_second_saves_a_model_that_predicts(capsys):
     text = printed("compare wines.csv --y <kind> --folds 3 --figure ranks.svg", capsys)
     assert "look like a table" in text
@@ -38,6 +39,7 @@ def test_one_command_ranks_and_a_second_saves_a_model_that_predicts(capsys):
     assert (cc.load_model("best.chemclass").predict(data.table) == data.y).mean() > 0.95
 
 
+@pytest.mark.slow
 def test_the_reports_lines_repeat_the_comparison(capsys, tmp_path):
     line = f"{SOME} --holdout 0.2 --seed 3 --folds 3 --repeats 2 --before sum"
     record = json.loads(printed(f"{line} --json --report page.html", capsys))

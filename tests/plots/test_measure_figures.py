@@ -67,6 +67,7 @@ def test_nothing_overlaps_or_is_cut_off(name, classes):
 
 
 @pytest.mark.parametrize("kind", ["png", "svg", "pdf"])
+@pytest.mark.slow
 def test_figures_draw_on_a_bare_figure_and_save(kind):
     figure, counts = Figure(), {"sweep": 4, "together": None, "confusion": None}
     for name, draw in FIGURES.items():

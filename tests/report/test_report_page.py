@@ -146,6 +146,7 @@ def test_the_roc_figure_overlays_all_three_results(whole, tmp_path):
 
 
 @pytest.mark.parametrize("name", estimators())
+@pytest.mark.slow
 def test_every_model_has_a_report(name, page_of):
     model = estimators()[name]()
     two = y // 2
@@ -179,6 +180,7 @@ def test_an_undefined_ner_is_explained(page_of):
     assert "NER is undefined, because no sample of class 1 was assigned" in page
 
 
+@pytest.mark.slow
 def test_a_model_of_one_numbered_class_has_all_its_figures(tmp_path):
     cc.analyse(cc.SIMCA(target=1, alpha=0.05), X[:, :4], y).report(tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

@@ -70,6 +70,7 @@ def test_the_demo_is_a_study_that_can_be_changed():
     assert result._replace(study=DEMO).command() == "chemclass demo"
 
 
+@pytest.mark.slow
 def test_the_report_words_the_notes_of_a_validation_for_its_door(files, tmp_path):
     result = run_study(Study(files, n_components=2))
     noted = replace(result.analysis.validation, notes=(Message("Try ", Argument("n_splits", 3)),))
@@ -134,6 +135,7 @@ def test_a_door_loads_only_what_it_needs(module, code, unwanted):
 
 
 @pytest.mark.parametrize("test_folder", ["private", "private/later"])
+@pytest.mark.slow
 def test_the_report_names_the_files_but_not_their_folder(files, tmp_path, test_folder):
     (tmp_path / test_folder).mkdir(parents=True)
     train = (tmp_path / files.path).rename(tmp_path / "private" / files.path)

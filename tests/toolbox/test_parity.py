@@ -315,6 +315,7 @@ def test_noise_past_the_rank_is_a_known_difference():
 
 
 @pytest.mark.parametrize("odd", [None, "text", np.empty(0), tb.Struct(a=1.0)], ids=repr)
+@pytest.mark.slow
 def test_a_missing_or_odd_field_gives_a_verdict_and_no_error(odd):
     workspace = recorded("plsda_constant_rang_max", "model", "pred", "Xtest")
     for struct in (workspace.model, workspace.model.settings, workspace.pred):

@@ -53,6 +53,7 @@ def test_a_tie_is_named_with_its_samples_and_its_cause():
         ("simca_fold_past_rank", "cv", "class_pred", 30),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_class_beside_a_tie_fails_even_with_matching_measures(name, struct, field, row):
     workspace = recorded(name)
     assigned, truth = workspace[struct][field], workspace.y
@@ -83,6 +84,7 @@ def test_a_changed_class_beside_a_tie_fails_even_with_matching_measures(name, st
         ("version_31", "cv.rmsec", 0),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_number_in_an_awkward_case_fails(name, path, place):
     value = workspace = recorded(name)
     for part in path.split("."):

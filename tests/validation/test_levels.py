@@ -37,6 +37,7 @@ def true_figures(model, distance):
     ],
     ids=["single", "double", "bootstrap"],
 )
+@pytest.mark.slow
 def test_cross_validated_intervals_cover_the_fitted_models_true_figures(validate, distance, least):
     covered = []
     for seed in range(60):

@@ -132,6 +132,7 @@ def test_a_search_over_a_pipeline_is_saved_whole(tmp_path):
     assert_array_equal(loaded.vip_, search.best_estimator_[-1].vip_)
 
 
+@pytest.mark.slow
 def test_an_analysis_takes_a_grid_or_a_search(tmp_path):
     given = cc.analyse(cc.PLSDA(), X, Y, grid=GRID, max_components=3)
     search = cc.analyse(cc.Search(cc.PLSDA(), GRID, max_components=3), X, Y)
@@ -141,6 +142,7 @@ def test_an_analysis_takes_a_grid_or_a_search(tmp_path):
     assert "cc.Search(" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_the_multiprocessing_backend_changes_nothing():
     with parallel_config(backend="multiprocessing"):
         spread = cc.double_cross_validate(cc.KNN(), X, Y, n_repeats=2, n_jobs=2)
