@@ -1,5 +1,7 @@
 """Time the choice of K and of PCA-LDA's components: python benchmarks/classifiers.py"""
 
+from functools import partial
+
 import numpy as np
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -7,7 +9,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from timing import best_times, print_header, print_row
+from timing import print_header, race
 
 from chemclass import KNN, DiscriminantAnalysis, select_parameter
 
@@ -24,16 +26,12 @@ def samples(n, p):
     return latent @ rng.normal(size=(10, p)) + rng.normal(size=(n, p)), y
 
 
-def race(job, model, steps, parameter, values, X, y):
+def race_search(job, model, steps, parameter, values, X, y):
     folds = list(StratifiedKFold(5).split(X, y))
     pipeline = make_pipeline(StandardScaler(), *steps)
     search = GridSearchCV(pipeline, {parameter: values}, cv=folds, refit=False)
-    jobs = {
-        "ours": lambda: select_parameter(model, X, y, values=values, cv=folds),
-        "theirs": lambda: search.fit(X, y),
-    }
-    times = best_times(jobs, budget=1)
-    print_row(f"{job}, {len(X)} × {X.shape[1]}", times["ours"], times["theirs"], TARGET)
+    ours = partial(select_parameter, model, X, y, values=values, cv=folds)
+    race(f"{job}, {len(X)} × {X.shape[1]}", ours, partial(search.fit, X, y), TARGET)
 
 
 def main():
@@ -41,10 +39,10 @@ def main():
     for n, p in SHAPES:
         X, y = samples(n, p)
         steps, values = [KNeighborsClassifier()], range(1, 11)
-        race("K = 1 to 10", KNN(), steps, "kneighborsclassifier__n_neighbors", values, X, y)
+        race_search("K = 1 to 10", KNN(), steps, "kneighborsclassifier__n_neighbors", values, X, y)
         steps, values = [PCA(), LinearDiscriminantAnalysis()], range(1, min(p, 20) + 1)
         model = DiscriminantAnalysis(priors="proportional")
-        race(f"PCA-LDA, 1 to {values[-1]}", model, steps, "pca__n_components", values, X, y)
+        race_search(f"PCA-LDA, 1 to {values[-1]}", model, steps, "pca__n_components", values, X, y)
 
 
 if __name__ == "__main__":

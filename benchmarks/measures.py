@@ -1,9 +1,11 @@
 """Time the measures and the ROC curves against scikit-learn: python benchmarks/measures.py"""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 from sklearn import metrics
-from timing import best_times, print_header, print_row
+from timing import print_header, race
 
 from chemclass.measures import classification_measures, roc
 
@@ -31,11 +33,6 @@ def their_curves(y_true, scores):
     return curves, [metrics.auc(fpr, tpr) for fpr, tpr, _ in curves]
 
 
-def race(job, ours, theirs, arguments, target):
-    times = best_times({"ours": lambda: ours(*arguments), "theirs": lambda: theirs(*arguments)}, 1)
-    print_row(job, times["ours"], times["theirs"], target)
-
-
 def main():
     rng = np.random.default_rng(0)
     kinds = {
@@ -59,7 +56,9 @@ def main():
             all_measures(*labels)["conf_mat"][:, :-1] == metrics.confusion_matrix(*labels)
         ).all()
         job = f"all measures, {n:,} {kind} labels"
-        race(job, all_measures, metrics.confusion_matrix, labels, target)
+        race(
+            job, partial(all_measures, *labels), partial(metrics.confusion_matrix, *labels), target
+        )
 
     print_header("scikit-learn's roc_curve and auc")
     for n, target in [(100, 1), (100_000, None), (1_000_000, 4)]:
@@ -67,7 +66,7 @@ def main():
         scores = rng.normal(size=(n, N_CLASSES)) + np.eye(N_CLASSES)[true]
         assert np.allclose(our_curves(true, scores)[-1], their_curves(true, scores)[-1])
         job = f"curves and AUCs, {n:,} × {N_CLASSES} scores"
-        race(job, our_curves, their_curves, (true, scores), target)
+        race(job, partial(our_curves, true, scores), partial(their_curves, true, scores), target)
 
 
 if __name__ == "__main__":

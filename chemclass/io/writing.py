@@ -101,6 +101,7 @@ def _through_memory(path: str | PathLike[str]) -> Iterator[io.BytesIO]:
     with atomic_path(path) as temporary:
         content = io.BytesIO()
         yield content
+        # A view in place of this copy crashes Python 3.12 once a write has failed.
         temporary.write_bytes(content.getvalue())
 
 

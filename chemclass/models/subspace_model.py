@@ -150,9 +150,10 @@ class SubspaceModel(ClassModel[Subspace], LatentVariables):
     def _preference(self, responses: Floats) -> Floats:
         """Measure each distance by its own class's limit, or its border."""
         margins = super()._preference(responses)
-        on_one_scale = self.class_models_[0].borders is not None
+        if self.class_models_[0].borders is not None:  # These are on one scale already.
+            return margins
         limits = np.abs(self.thresholds_)
-        return margins if on_one_scale else margins / limits[:, None]
+        return margins / limits[:, None]
 
     def _learn(self, X: Floats, codes: Ints, groups: Ints | None) -> None:
         super()._learn(X, codes, groups)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from chemclass.plots.classes import axes_with_legend, draw_points, split_by_class
 from chemclass.plots.entries import described
@@ -17,11 +17,10 @@ from chemclass.plots.style import (
     panel_axes,
     panel_title,
 )
+from chemclass.plots.variable_axis import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-
-type Floats = NDArray[np.float64]
 
 _AREA: dict[str, Any] = {"color": "black", "alpha": 0.08, "linewidth": 0, "zorder": 0}
 _MOST_TICKS = 8
